@@ -1,0 +1,94 @@
+//! Where the logs are kept. A store holds opaque records, in order, for each table; it knows nothing of the game.
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use rollbook_protocol::ids::{Hash, SeatId, Seq, TableId};
+use tokio::sync::broadcast;
+
+/// One entry as it is kept: its hash, and bytes that only the caller understands, of any length.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stored {
+    pub hash: Hash,
+    pub body: Bytes,
+}
+
+/// The end of a table's log. The default is the head of a table that does not exist.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Head {
+    pub seq: Seq,
+    pub hash: Hash,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum StoreError {
+    /// The log no longer ends where the writer thought. Nothing was written.
+    #[error("the log has moved on")]
+    Conflict,
+    /// The store may come back. A write may or may not have happened.
+    #[error("the store is unavailable: {0}")]
+    Unavailable(String),
+    /// What is kept for this table makes no sense. Other tables may be fine.
+    #[error("the stored log is damaged: {0}")]
+    Damaged(String),
+}
+
+pub type StoreResult<T> = Result<T, StoreError>;
+
+/// Who is connected to a table.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Present {
+    /// GMs and players, sorted.
+    pub seats: Vec<SeatId>,
+    pub spectators: u32,
+}
+
+#[async_trait]
+pub trait Store: Send + Sync + 'static {
+    /// Adds `records` after `head`, all or none, and returns once they would survive a power cut.
+    async fn append(&self, table: TableId, head: Head, records: Vec<Stored>) -> StoreResult<()>;
+
+    /// The records numbered `after + 1` to `until`, or as many of the first of them as fit in about a megabyte, and
+    /// at least one if any exists. `until` may lie past the end.
+    async fn read(&self, table: TableId, after: Seq, until: Seq) -> StoreResult<Vec<Stored>>;
+
+    /// The durable end of a table's log.
+    async fn head(&self, table: TableId) -> StoreResult<Head>;
+
+    /// Every table with its durable head.
+    async fn tables(&self) -> StoreResult<Vec<(TableId, Head)>>;
+
+    /// Replaces whole logs and their notes, durably, all or none. An empty log deletes its table.
+    async fn replace(&self, logs: Vec<(TableId, Vec<Stored>)>) -> StoreResult<()>;
+
+    /// A small value kept beside the logs: for one table, or with `None` for the whole server.
+    async fn note(&self, table: Option<TableId>, name: &str) -> StoreResult<Option<String>>;
+
+    /// Durably sets a note if it still holds `old`, and otherwise fails with [`StoreError::Conflict`].
+    async fn swap_note(&self, table: Option<TableId>, name: &str, old: Option<&str>, new: &str) -> StoreResult<()>;
+
+    /// Whether a write could succeed now.
+    async fn check(&self) -> StoreResult<()>;
+
+    /// Resolves, with the cause, when the store can never be used again and the process must exit.
+    async fn failed(&self) -> String;
+
+    /// The other nodes, for a store that several servers share.
+    fn cluster(&self) -> Option<&dyn Cluster>;
+}
+
+/// What servers that share a store tell each other.
+#[async_trait]
+pub trait Cluster: Send + Sync {
+    /// Tables whose log or presence another node may have changed. A hint can be spurious or late, but the store
+    /// also polls, so every change to a table with an [`announce`](Self::announce)d presence is hinted in the end.
+    fn hints(&self) -> broadcast::Receiver<TableId>;
+
+    /// Says who is at a table on this node; `None` once the node has unloaded it. It lapses soon after the node dies.
+    fn announce(&self, table: TableId, present: Option<Present>);
+
+    /// Who is at a table on the other nodes, as last heard.
+    fn elsewhere(&self, table: TableId) -> Present;
+
+    /// Takes or renews the sole right to do `job` for a table. It lapses soon after the node stops asking.
+    async fn lease(&self, table: TableId, job: &str) -> StoreResult<bool>;
+}
