@@ -1,1 +1,110 @@
-//! Dice notation, rolling and odds.
+//! Dice notation, rolling and odds. `docs/dice.md` describes the notation.
+
+mod arithmetic;
+mod error;
+pub mod limits;
+mod odds;
+mod parse;
+mod pool;
+mod roll;
+mod tree;
+
+use std::{fmt, str::FromStr};
+
+pub use error::DiceError;
+pub use odds::Distribution;
+pub use roll::{Die, Mark, Rolled, Roller};
+
+use arithmetic::Op;
+use tree::Node;
+
+/// A dice expression that has passed every check that can be made without rolling it.
+///
+/// It displays as canonical notation, with its labels but without its chat prefix or comment.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expr {
+    root: Node,
+    comment: Option<String>,
+    prefix: Option<Prefix>,
+}
+
+/// Who a chat prefix such as `/gmroll` says may see the roll.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prefix {
+    Public,
+    Gm,
+    Blind,
+    SelfOnly,
+}
+
+/// An expression split into the die that decides criticals and all that is added to it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Natural {
+    pub sides: u32,
+    /// Its total is the face of the one die that it keeps.
+    pub die: Expr,
+    /// `0` if the die stands alone.
+    pub rest: Expr,
+}
+
+impl Expr {
+    fn bare(root: Node) -> Self {
+        Self { root, comment: None, prefix: None }
+    }
+
+    /// Trailing words, or the text after `#`.
+    pub fn comment(&self) -> Option<&str> {
+        self.comment.as_deref()
+    }
+
+    /// `None` without a prefix, or with one such as `/r` that names no audience.
+    pub fn prefix_mode(&self) -> Option<Prefix> {
+        self.prefix
+    }
+
+    /// Draws left to right, each die followed at once by its rerolls and explosions.
+    /// Fails if those happen to pass [`limits::MAX_DICE_PER_ROLL`].
+    pub fn roll(&self, roller: &mut dyn Roller) -> Result<Rolled, DiceError> {
+        roll::roll(&self.root, roller)
+    }
+
+    /// The chance of each total, by calculation. Fails if that would cost too much; the dice can still be rolled.
+    pub fn odds(&self) -> Result<Distribution, DiceError> {
+        odds::odds(&self.root)
+    }
+
+    /// `Some` if the first dice come down to one face, which is added to any other terms. That die is then the first
+    /// in [`Rolled::dice`] that [counts](Die::counts). `1d4+1d20` gives `None`, as nobody means criticals on the d4.
+    pub fn natural(&self) -> Option<Natural> {
+        let mut terms = self.root.terms();
+        let first = terms.iter().position(|(_, term)| term.most_sides() > 0)?;
+        let (Op::Add, die @ Node::Dice(dice)) = terms.remove(first) else { return None };
+        if !dice.totals_one_face() || self.root.most_sides() > dice.sides {
+            return None;
+        }
+        let rest = terms.into_iter().fold(None, |sum, (sign, term)| {
+            let term = term.clone();
+            Some(match sum {
+                Some(sum) => Node::Binary(sign, Box::new((sum, term))),
+                None if sign == Op::Subtract => Node::Negated(Box::new(term)),
+                None => term,
+            })
+        });
+        let rest = Self::bare(rest.unwrap_or(Node::Number(0)));
+        Some(Natural { sides: dice.sides, die: Self::bare(die.clone()), rest })
+    }
+}
+
+impl FromStr for Expr {
+    type Err = DiceError;
+
+    fn from_str(text: &str) -> Result<Self, DiceError> {
+        parse::parse(text)
+    }
+}
+
+impl fmt::Display for Expr {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.root.fmt(f)
+    }
+}

@@ -1,0 +1,214 @@
+//! Dice and what is written hard against them: `4d6`, `ro1`, `!`, `min2`, `kh3`, `cs>4`.
+
+use winnow::{
+    Parser,
+    ascii::Caseless,
+    combinator::{alt, not},
+    token::one_of,
+};
+
+use super::{
+    tokens::{Parsed, eat, is_comparison, is_space, keyword, number, refuse, target},
+    words,
+};
+use crate::dice::{
+    Mark,
+    limits::{MAX_DICE_PER_ROLL, MAX_SIDES_PER_DIE},
+    pool::{Cut, Dice, Explode, Reroll, Tally, Target},
+};
+
+#[derive(Clone, Copy)]
+pub enum Modifier {
+    Cut { keep: bool, highest: bool },
+    Count(Mark),
+    Deduct,
+    Reroll(Reroll),
+    AmbiguousReroll,
+    Explode(Explode),
+    Min,
+    Max,
+}
+
+const NAMES: &[(&str, Modifier)] = &[
+    ("k", Modifier::Cut { keep: true, highest: true }),
+    ("kh", Modifier::Cut { keep: true, highest: true }),
+    ("kl", Modifier::Cut { keep: true, highest: false }),
+    ("d", Modifier::Cut { keep: false, highest: false }),
+    ("dl", Modifier::Cut { keep: false, highest: false }),
+    ("pl", Modifier::Cut { keep: false, highest: false }),
+    ("dh", Modifier::Cut { keep: false, highest: true }),
+    ("ph", Modifier::Cut { keep: false, highest: true }),
+    ("cs", Modifier::Count(Mark::Success)),
+    ("cf", Modifier::Count(Mark::Failure)),
+    ("df", Modifier::Deduct),
+    ("f", Modifier::Deduct),
+    ("r", Modifier::AmbiguousReroll),
+    ("ro", Modifier::Reroll(Reroll::Once)),
+    ("rr", Modifier::Reroll(Reroll::Repeatedly)),
+    ("e", Modifier::Explode(Explode::Repeatedly)),
+    ("min", Modifier::Min),
+    ("mi", Modifier::Min),
+    ("max", Modifier::Max),
+    ("ma", Modifier::Max),
+];
+
+pub fn name(input: &mut &str) -> Option<Modifier> {
+    // These often go without a number, so another name may follow at once: `3d6xkh2`.
+    let explode = alt((
+        "!!".value(Explode::Compounding),
+        alt((Caseless("xo"), Caseless("!o"))).value(Explode::Once),
+        one_of(['!', 'x', 'X']).value(Explode::Repeatedly),
+    ));
+    eat(input, explode).map(Modifier::Explode).or_else(|| keyword(input, NAMES))
+}
+
+/// What follows the `d` of dice that begin at `start`.
+pub fn dice<'a>(input: &mut &'a str, start: &'a str, count: i64) -> Parsed<'a, Dice> {
+    let fate = eat(input, one_of(['f', 'F'])).is_some();
+    let sides = match number(input)? {
+        Some(_) if fate => return refuse(start, "a Fate die takes no number of sides; write it as 4dF"),
+        Some(sides) => sides,
+        None if fate => 3,
+        None if eat(input, ('%', not(one_of('0'..='9')))).is_some() => 100,
+        None => return refuse(start, "give the number of sides after the d, as in 2d6, d% or 4dF"),
+    };
+    if !(1..=MAX_SIDES_PER_DIE.into()).contains(&sides) {
+        return refuse(start, format!("give the die from 1 to {MAX_SIDES_PER_DIE} sides"));
+    }
+    if !(1..=MAX_DICE_PER_ROLL.into()).contains(&count) {
+        return refuse(start, format!("roll from 1 to {MAX_DICE_PER_ROLL} dice"));
+    }
+    let mut dice = Dice { count: count as u32, sides: sides as u32, fate, ..Dice::default() };
+    while let Some((place, modifier)) = next(input)? {
+        modify(input, place, modifier, &mut dice)?;
+    }
+    if dice.mean_draws().is_infinite() {
+        return refuse(start, "these dice would never stop rerolling or exploding; leave a face that stands");
+    }
+    Ok(dice)
+}
+
+/// What follows a group of `size` members.
+pub fn group_tally<'a>(input: &mut &'a str, size: usize) -> Parsed<'a, Tally> {
+    let mut tally = Tally::default();
+    while let Some((place, modifier)) = next(input)? {
+        if size == 1 && matches!(modifier, Modifier::Cut { .. } | Modifier::Count(_)) {
+            return refuse(
+                place,
+                "in a group of one, Roll20 looks at each die and Foundry at their total; \
+                 write 4d6kh3 for dice or {2d6, 1d8}kh1 for totals",
+            );
+        }
+        modify_tally(input, place, modifier, &mut tally, size)?;
+    }
+    Ok(tally)
+}
+
+fn next<'a>(input: &mut &'a str) -> Parsed<'a, Option<(&'a str, Modifier)>> {
+    let place = *input;
+    if !place.starts_with(|c: char| c.is_alphabetic() || c == '!') {
+        let mut ahead = place.trim_start_matches(is_space);
+        let comparison = ahead;
+        if ahead.starts_with(is_comparison) && target(&mut ahead)?.is_some() {
+            return refuse(comparison, bare_comparison(&comparison[..comparison.len() - ahead.len()]));
+        }
+        return Ok(None);
+    }
+    match name(input) {
+        Some(modifier) => Ok(Some((place, modifier))),
+        None if words::edge(&mut &*place).is_some() => Ok(None),
+        None => refuse(place, "use a modifier such as kh, dl, ro, rr, !, min or cs, or put a space before a comment"),
+    }
+}
+
+fn bare_comparison(typed: &str) -> String {
+    let typed = typed.replace(is_space, "");
+    let spellings = match typed.split_at_checked(1) {
+        Some((sign @ ("<" | ">"), value)) if !value.starts_with('=') => format!("cs{typed} or cs{sign}={value}"),
+        _ => format!("cs{typed}"),
+    };
+    format!("dice tools read a bare comparison in different ways; to count successes write {spellings}")
+}
+
+fn modify<'a>(input: &mut &'a str, place: &'a str, modifier: Modifier, dice: &mut Dice) -> Parsed<'a, ()> {
+    let clamped = dice.min.or(dice.max).is_some();
+    let cut = !dice.tally.cuts.is_empty();
+    match modifier {
+        Modifier::AmbiguousReroll => {
+            let faces = target(input)?.unwrap_or(Target::Exactly(dice.value(1)));
+            let advice = "r rerolls once in Foundry and repeatedly in Roll20";
+            refuse(place, format!("{advice}; write ro{faces} for once or rr{faces} for repeatedly"))
+        }
+        Modifier::Reroll(_) | Modifier::Explode(_) if cut || clamped => {
+            refuse(place, "dice tools differ on this order; put rerolls and explosions first, as in 4d6ro1kh3")
+        }
+        Modifier::Reroll(how) => {
+            let faces = faces(input, place, dice, 1)?;
+            set(&mut dice.reroll, (how, faces), place)
+        }
+        Modifier::Explode(how) => {
+            let faces = faces(input, place, dice, dice.sides)?;
+            set(&mut dice.explode, (how, faces), place)
+        }
+        Modifier::Min | Modifier::Max => {
+            let Some(Target::Exactly(limit)) = target(input)? else {
+                return refuse(place, "give the least or most that a die counts as, as in min2 or max5");
+            };
+            set(if matches!(modifier, Modifier::Min) { &mut dice.min } else { &mut dice.max }, limit, place)?;
+            if dice.min.zip(dice.max).is_some_and(|(min, max)| min > max) {
+                return refuse(place, "make min no larger than max");
+            }
+            Ok(())
+        }
+        _ => modify_tally(input, place, modifier, &mut dice.tally, dice.count as usize),
+    }
+}
+
+fn faces<'a>(input: &mut &'a str, place: &'a str, dice: &Dice, default_face: u32) -> Parsed<'a, Target> {
+    let faces = target(input)?.unwrap_or(Target::Exactly(dice.value(default_face)));
+    if !faces.within(dice.values()).is_empty() {
+        Ok(faces)
+    } else if matches!(faces, Target::Exactly(_)) {
+        refuse(place, "this die has no such face; name one that it has, or use * to multiply")
+    } else {
+        refuse(place, "this matches no face of the die; < and > leave the number out, so use <= or >= to include it")
+    }
+}
+
+fn modify_tally<'a>(
+    input: &mut &'a str,
+    place: &'a str,
+    modifier: Modifier,
+    tally: &mut Tally,
+    size: usize,
+) -> Parsed<'a, ()> {
+    match modifier {
+        Modifier::Cut { keep, highest } => {
+            let (count, left) = (number(input)?.unwrap_or(1), tally.kept(size).len() as i64);
+            if input.starts_with(is_comparison) && !place[..place.len() - input.len()].ends_with(char::is_numeric) {
+                return refuse(place, "keep or drop a number of dice, as in kh3 or dl1, or count faces, as in cs>3");
+            }
+            if count == 0 || count > left || (count == left && !keep) {
+                return refuse(place, format!("keep at least 1 and no more than the {left} that there are"));
+            }
+            tally.cuts.push(Cut { keep, highest, count: count as usize });
+            Ok(())
+        }
+        Modifier::Count(_) | Modifier::Deduct => {
+            let Some(faces) = target(input)? else { return refuse(place, "say which faces count, as in cs>=8 or df1") };
+            match (modifier, tally.count) {
+                (Modifier::Count(mark), None) => set(&mut tally.count, (mark, faces), place),
+                (Modifier::Deduct, Some((Mark::Success, _))) => set(&mut tally.deduct, faces, place),
+                _ => refuse(place, "count once, and take failures from successes with df, as in 5d10cs>=8df1"),
+            }
+        }
+        _ => refuse(place, "a group can only keep, drop or count; put this on the dice inside it"),
+    }
+}
+
+fn set<'a, T>(slot: &mut Option<T>, value: T, place: &'a str) -> Parsed<'a, ()> {
+    match slot.replace(value) {
+        Some(_) => refuse(place, "give each kind of modifier once; a comparison such as <=2 covers several faces"),
+        None => Ok(()),
+    }
+}
