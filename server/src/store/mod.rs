@@ -1,9 +1,32 @@
 //! Where the logs are kept. A store holds opaque records, in order, for each table; it knows nothing of the game.
 
+mod memory;
+mod sled;
+
+use std::{path::Path, sync::Arc};
+
+use anyhow::bail;
 use async_trait::async_trait;
 use bytes::Bytes;
 use rollbook_protocol::ids::{Hash, SeatId, Seq, TableId};
 use tokio::sync::broadcast;
+
+pub use self::memory::MemoryStore;
+
+/// The longest note, with its name. It has to fit in one of sled's values.
+pub const NOTE_MAX_BYTES: usize = 16 << 10;
+
+/// A read stops at the record that takes it past this.
+const READ_BYTES: usize = 1 << 20;
+
+/// Opens the PostgreSQL database at `url`, or without one the store in the existing folder `data`.
+pub async fn open(data: &Path, url: Option<&str>) -> anyhow::Result<Arc<dyn Store>> {
+    if url.is_some() {
+        bail!("this build has no PostgreSQL store");
+    }
+    let data = data.to_owned();
+    Ok(Arc::new(tokio::task::spawn_blocking(move || sled::SledStore::open(&data)).await??))
+}
 
 /// One entry as it is kept: its hash, and bytes that only the caller understands, of any length.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,11 +35,24 @@ pub struct Stored {
     pub body: Bytes,
 }
 
+impl Stored {
+    fn size(&self) -> usize {
+        self.hash.0.len() + self.body.len()
+    }
+}
+
 /// The end of a table's log. The default is the head of a table that does not exist.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Head {
     pub seq: Seq,
     pub hash: Hash,
+}
+
+impl Head {
+    /// Where the log ends once `records` follow this head.
+    pub fn after(self, records: &[Stored]) -> Self {
+        records.last().map_or(self, |last| Self { seq: self.seq + records.len() as Seq, hash: last.hash })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -33,6 +69,13 @@ pub enum StoreError {
 }
 
 pub type StoreResult<T> = Result<T, StoreError>;
+
+fn check_note(name: &str, value: &str) -> StoreResult<()> {
+    if name.len() + value.len() > NOTE_MAX_BYTES {
+        return Err(StoreError::Unavailable(format!("a note may hold at most {NOTE_MAX_BYTES} bytes")));
+    }
+    Ok(())
+}
 
 /// Who is connected to a table.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,0 +1,113 @@
+//! A store that forgets everything when it is dropped. It has no threads or timers, so a simulation can replay it.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Mutex, MutexGuard},
+};
+
+use async_trait::async_trait;
+use rollbook_protocol::ids::{Seq, TableId};
+
+use super::{Cluster, Head, READ_BYTES, Store, StoreError, StoreResult, Stored, check_note};
+
+#[derive(Default)]
+pub struct MemoryStore(Mutex<Contents>);
+
+#[derive(Default)]
+struct Contents {
+    /// No log in here is empty.
+    logs: BTreeMap<TableId, Vec<Stored>>,
+    notes: BTreeMap<Option<TableId>, BTreeMap<String, String>>,
+}
+
+impl Contents {
+    fn log(&self, table: TableId) -> &[Stored] {
+        self.logs.get(&table).map_or(&[], Vec::as_slice)
+    }
+
+    fn head(&self, table: TableId) -> Head {
+        Head::default().after(self.log(table))
+    }
+}
+
+impl MemoryStore {
+    fn contents(&self) -> MutexGuard<'_, Contents> {
+        self.0.lock().expect("nothing panics while it holds the contents")
+    }
+}
+
+#[async_trait]
+impl Store for MemoryStore {
+    async fn append(&self, table: TableId, head: Head, records: Vec<Stored>) -> StoreResult<()> {
+        let mut contents = self.contents();
+        if contents.head(table) != head {
+            return Err(StoreError::Conflict);
+        }
+        if !records.is_empty() {
+            contents.logs.entry(table).or_default().extend(records);
+        }
+        Ok(())
+    }
+
+    async fn read(&self, table: TableId, after: Seq, until: Seq) -> StoreResult<Vec<Stored>> {
+        let contents = self.contents();
+        let log = contents.log(table);
+        let wanted = log.get(after as usize..until.min(log.len() as Seq) as usize).unwrap_or_default();
+        let mut bytes = 0;
+        let page = wanted.iter().take_while(|record| {
+            let room = bytes < READ_BYTES;
+            bytes += record.size();
+            room
+        });
+        Ok(page.cloned().collect())
+    }
+
+    async fn head(&self, table: TableId) -> StoreResult<Head> {
+        Ok(self.contents().head(table))
+    }
+
+    async fn tables(&self) -> StoreResult<Vec<(TableId, Head)>> {
+        let contents = self.contents();
+        Ok(contents.logs.keys().map(|&table| (table, contents.head(table))).collect())
+    }
+
+    async fn replace(&self, logs: Vec<(TableId, Vec<Stored>)>) -> StoreResult<()> {
+        let mut contents = self.contents();
+        for (table, log) in logs {
+            contents.notes.remove(&Some(table));
+            if log.is_empty() {
+                contents.logs.remove(&table);
+            } else {
+                contents.logs.insert(table, log);
+            }
+        }
+        Ok(())
+    }
+
+    async fn note(&self, table: Option<TableId>, name: &str) -> StoreResult<Option<String>> {
+        Ok(self.contents().notes.get(&table).and_then(|notes| notes.get(name)).cloned())
+    }
+
+    async fn swap_note(&self, table: Option<TableId>, name: &str, old: Option<&str>, new: &str) -> StoreResult<()> {
+        check_note(name, new)?;
+        let mut contents = self.contents();
+        let notes = contents.notes.entry(table).or_default();
+        if notes.get(name).map(String::as_str) != old {
+            return Err(StoreError::Conflict);
+        }
+        notes.insert(name.to_owned(), new.to_owned());
+        Ok(())
+    }
+
+    async fn check(&self) -> StoreResult<()> {
+        Ok(())
+    }
+
+    async fn failed(&self) -> String {
+        std::future::pending().await
+    }
+
+    fn cluster(&self) -> Option<&dyn Cluster> {
+        None
+    }
+}

@@ -1,0 +1,170 @@
+//! The default store: sled, in the data folder.
+
+mod disk;
+mod index;
+mod layout;
+mod writer;
+
+use std::{
+    path::Path,
+    sync::{Arc, RwLock, RwLockReadGuard, RwLockWriteGuard, mpsc},
+    thread::{self, JoinHandle},
+};
+
+use anyhow::Context;
+use async_trait::async_trait;
+use rollbook_protocol::ids::{Seq, TableId};
+use tokio::sync::{SetOnce, oneshot};
+
+use self::{
+    disk::Disk,
+    index::{Index, Log},
+    writer::{Change, Reply, Writer},
+};
+use super::{Cluster, Head, Store, StoreError, StoreResult, Stored, check_note};
+
+/// Fields drop in order: closing `changes` stops the writer, which then closes the database and unlocks the folder.
+pub struct SledStore {
+    tree: sled::Tree,
+    shared: Arc<Shared>,
+    changes: mpsc::Sender<(Change, Reply)>,
+    _writer: Joined,
+}
+
+/// What the writer publishes.
+struct Shared {
+    index: RwLock<Index>,
+    failure: SetOnce<String>,
+}
+
+impl Shared {
+    fn index(&self) -> RwLockReadGuard<'_, Index> {
+        self.index.read().expect("nothing panics while it changes the index")
+    }
+
+    fn index_mut(&self) -> RwLockWriteGuard<'_, Index> {
+        self.index.write().expect("nothing panics while it changes the index")
+    }
+
+    /// The first cause stands.
+    fn fail(&self, cause: String) {
+        let _ = self.failure.set(cause);
+    }
+}
+
+struct Joined(Option<JoinHandle<()>>);
+
+impl Drop for Joined {
+    fn drop(&mut self) {
+        let _ = self.0.take().map(JoinHandle::join);
+    }
+}
+
+impl SledStore {
+    pub fn open(data: &Path) -> anyhow::Result<Self> {
+        Self::start(data).with_context(|| format!("cannot open the store in {}", data.display()))
+    }
+
+    fn start(data: &Path) -> anyhow::Result<Self> {
+        let disk = Disk::open(data)?;
+        let tree = disk.tree().clone();
+        let shared = Arc::new(Shared { index: RwLock::new(Index::load(&tree)?), failure: SetOnce::new() });
+        let (changes, waiting) = mpsc::channel();
+        let writer = Writer::new(disk, shared.clone(), waiting)?;
+        let thread = thread::Builder::new().name("store-writer".into()).spawn(move || writer.run())?;
+        Ok(Self { tree, shared, changes, _writer: Joined(Some(thread)) })
+    }
+
+    fn index(&self) -> StoreResult<RwLockReadGuard<'_, Index>> {
+        match self.shared.failure.get() {
+            Some(cause) => Err(StoreError::Unavailable(cause.clone())),
+            None => Ok(self.shared.index()),
+        }
+    }
+
+    fn log(&self, table: TableId) -> StoreResult<Option<Log>> {
+        Ok(self.index()?.logs.get(&table).cloned())
+    }
+
+    async fn write(&self, change: Change) -> StoreResult<()> {
+        let (reply, outcome) = oneshot::channel();
+        // A writer that has stopped drops the reply, one way or the other.
+        let _ = self.changes.send((change, reply));
+        match outcome.await {
+            Ok(outcome) => outcome,
+            Err(_) => {
+                self.shared.fail("the store's writer has stopped".into());
+                Err(StoreError::Unavailable(self.failed().await))
+            }
+        }
+    }
+}
+
+#[async_trait]
+impl Store for SledStore {
+    async fn append(&self, table: TableId, head: Head, records: Vec<Stored>) -> StoreResult<()> {
+        self.write(Change::Append { table, head, records }).await
+    }
+
+    async fn read(&self, table: TableId, after: Seq, until: Seq) -> StoreResult<Vec<Stored>> {
+        while let Some(Log { id, head }) = self.log(table)? {
+            let until = until.min(head?.seq);
+            if after >= until {
+                break;
+            }
+            let tree = self.tree.clone();
+            let page = tokio::task::spawn_blocking(move || layout::read(&tree, id, after, until)).await;
+            // If the log was replaced meanwhile, it may have been swept away under the read.
+            if self.log(table)?.is_some_and(|log| log.id == id) {
+                return page.map_err(|error| StoreError::Unavailable(error.to_string()))?;
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    async fn head(&self, table: TableId) -> StoreResult<Head> {
+        self.index()?.head(table)
+    }
+
+    async fn tables(&self) -> StoreResult<Vec<(TableId, Head)>> {
+        // A table whose end is unreadable is listed with something to read, so that a backup cannot pass it over.
+        let head = |log: &Log| log.head.clone().unwrap_or(Head { seq: 1, ..Head::default() });
+        let mut tables: Vec<_> = self.index()?.logs.iter().map(|(&table, log)| (table, head(log))).collect();
+        tables.sort_unstable_by_key(|&(table, _)| table);
+        Ok(tables)
+    }
+
+    async fn replace(&self, logs: Vec<(TableId, Vec<Stored>)>) -> StoreResult<()> {
+        self.write(Change::Replace(logs.into_iter().collect())).await
+    }
+
+    async fn note(&self, table: Option<TableId>, name: &str) -> StoreResult<Option<String>> {
+        self.index()?.note(table, name)
+    }
+
+    async fn swap_note(&self, table: Option<TableId>, name: &str, old: Option<&str>, new: &str) -> StoreResult<()> {
+        check_note(name, new)?;
+        self.write(Change::SwapNote { table, name: name.into(), old: old.map(Into::into), new: new.into() }).await
+    }
+
+    async fn check(&self) -> StoreResult<()> {
+        self.index().map(drop)
+    }
+
+    async fn failed(&self) -> String {
+        self.shared.failure.wait().await.clone()
+    }
+
+    fn cluster(&self) -> Option<&dyn Cluster> {
+        None
+    }
+}
+
+impl From<sled::Error> for StoreError {
+    fn from(error: sled::Error) -> Self {
+        match error {
+            sled::Error::Corruption { .. } => Self::Damaged(error.to_string()),
+            _ => Self::Unavailable(error.to_string()),
+        }
+    }
+}
