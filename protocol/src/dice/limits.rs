@@ -11,6 +11,6 @@ pub const MAX_NESTING_LEVELS: u32 = 20;
 /// Any number, subtotal or total, either side of zero. Under 2^53, so JavaScript holds it exactly.
 pub const MAX_TOTAL_MAGNITUDE: i64 = 1_000_000_000_000_000;
 /// Work spent on one expression's odds. A step is about one multiplication and addition.
-pub const MAX_ODDS_STEPS: u64 = 100_000_000;
+pub const MAX_ODDS_STEPS: u64 = 150_000_000;
 /// Different totals in one distribution.
 pub const MAX_ODDS_TOTALS: usize = 200_000;

@@ -7,6 +7,8 @@ mod odds;
 mod parse;
 mod pool;
 mod roll;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::{fmt, str::FromStr};

@@ -130,7 +130,10 @@ impl<'a> Grammar<'a> {
         let start = self.input;
         let count = number(&mut self.input)?;
         // `1d20+5dis` ends in a word, not in five dice.
-        let dice = if count.is_some() { words::edge(&mut &*self.input).is_none() } else { starts_dice(start) };
+        let dice = match count {
+            Some(_) => words::edge(&mut &*self.input).is_none(),
+            None => starts_dice(start) || start.get(..2).is_some_and(|head| head.eq_ignore_ascii_case("df")),
+        };
         if dice && eat(&mut self.input, one_of(['d', 'D'])).is_some() {
             let dice = modifiers::dice(&mut self.input, start, count.unwrap_or(1))?;
             self.draws += dice.mean_draws();
@@ -158,6 +161,10 @@ impl<'a> Grammar<'a> {
             return Ok((Node::Bracketed("", Box::new(inner)), span));
         }
         let tally = modifiers::group_tally(&mut self.input, members.len())?;
+        // `(1,000)` is more likely a number than a group.
+        if closing != "}" && tally == Tally::default() {
+            return refuse(start, "write a number without commas, or a group in braces, as in {1d6, 1d8}");
+        }
         Ok(group(members, tally))
     }
 
@@ -173,10 +180,10 @@ impl<'a> Grammar<'a> {
         }
         spaces(&mut self.input);
         if self.input.is_empty() {
-            return refuse(start, format!("this bracket is never closed; add {closing}"));
+            return refuse(start, format!("add the {closing} that closes this bracket"));
         }
         if eat(&mut self.input, closing).is_none() {
-            return refuse(self.input, format!("put an operator here, or close the bracket with {closing}"));
+            return refuse(self.input, format!("put an operator or the closing {closing} here"));
         }
         self.depth -= 1;
         Ok(members)

@@ -94,7 +94,8 @@ pub fn target<'a>(input: &mut &'a str) -> Parsed<'a, Option<Target>> {
     let negative = eat_spaced(input, one_of(is_minus)).is_some();
     spaces(input);
     let Some(value) = number(input)? else { return refuse(start, format!("put a number after {sign}")) };
-    if value == MAX_TOTAL_MAGNITUDE {
+    // Made inclusive, this would be a number too large to read back.
+    if value == MAX_TOTAL_MAGNITUDE && matches!(sign, "<" | ">") {
         return refuse(start, format!("compare with a number below {MAX_TOTAL_MAGNITUDE}"));
     }
     let value = if negative { -value } else { value };

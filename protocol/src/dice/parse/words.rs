@@ -46,6 +46,7 @@ pub fn edge(input: &mut &str) -> Option<bool> {
     let names = [("adv", true), ("advantage", true), ("dis", false), ("disadv", false), ("disadvantage", false)];
     let mut rest = *input;
     let edge = keyword(&mut rest, &names)?;
+    rest = rest.trim_start_matches([',', ':', ';', '.', '!']);
     // So that "dis-arm" stays a word.
     if rest.starts_with(|c| !is_space(c) && c != '#') {
         return None;
@@ -134,10 +135,12 @@ fn check_words<'a>(words: &str, place: &'a str, apart: bool) -> Parsed<'a, ()> {
     Ok(())
 }
 
-/// `kh3`, `kh` or `x 2`, but not `keep`, `max damage` or `x-ray`.
-fn starts_modifier(mut words: &str) -> bool {
-    let Some(modifier) = modifiers::name(&mut words) else { return false };
-    let rest = words.trim_start_matches(is_space);
+/// `kh3`, `kh stealth` or `x 2`, but not `keep`, `max damage` or `x marks the spot`.
+fn starts_modifier(words: &str) -> bool {
+    let mut after = words;
+    let Some(modifier) = modifiers::name(&mut after) else { return false };
+    let rest = after.trim_start_matches(is_space);
+    let whole_word = rest.is_empty() || (after.starts_with(is_space) && words.len() - after.len() > 1);
     rest.starts_with(|c: char| c.is_ascii_digit() || is_comparison(c))
-        || (rest.is_empty() && !matches!(modifier, Modifier::Min | Modifier::Max))
+        || (whole_word && !matches!(modifier, Modifier::Min | Modifier::Max))
 }
