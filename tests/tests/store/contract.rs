@@ -61,7 +61,7 @@ pub async fn every_range_reads_back_however_it_was_committed(store: &dyn Store) 
 
 pub async fn records_of_any_length_read_back(store: &dyn Store) {
     // Including each side of where a record fills one, and then two, of sled's values.
-    let lengths = [0, 1, 31_703, 31_704, 31_705, 0, 63_447, 63_448, 63_449, 5, 3 << 20, 7, 100_000];
+    let lengths = [0, 1, 4_055, 4_056, 4_057, 0, 8_151, 8_152, 8_153, 5, 3 << 20, 7, 100_000];
     let records: Vec<_> = (1..).zip(lengths).map(|(seq, bytes)| record(1, seq, bytes)).collect();
     create(store, 1, &records).await;
     assert!(read_all(store, table(1)).await.unwrap() == records);

@@ -118,6 +118,17 @@ async fn a_newer_format_is_refused_untouched() {
 }
 
 #[tokio::test]
+async fn an_unreadable_stamp_is_never_taken_for_a_first_start() {
+    let data = played().await;
+    for stamp in ["", "{}", r#"{"format":1}"#] {
+        fs::write(data.path().join("store.stamp"), stamp).unwrap();
+        assert!(refusal(data.path()).await.contains("stamp is unreadable"));
+    }
+    fs::remove_file(data.path().join("store.stamp")).unwrap();
+    assert_eq!(read_all(&*open(data.path()).await, table(1)).await, Ok(log(1, 5)));
+}
+
+#[tokio::test]
 async fn a_store_that_lost_its_contents_is_refused_every_time() {
     let losses: [fn(&Path) -> std::io::Result<()>; 7] = [
         |store| fs::remove_dir_all(store),

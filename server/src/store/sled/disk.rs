@@ -13,7 +13,7 @@ use anyhow::{Context, bail, ensure};
 use serde::{Deserialize, Serialize};
 use sled::{Batch, Db, Tree};
 
-const FORMAT: u32 = 1;
+const FORMAT: u64 = 1;
 const STAMP_KEY: &[u8] = b"stamp";
 /// Fixed when the database is made. A quarter of it is the largest page that sled keeps out of `blobs/`.
 const SEGMENT_BYTES: usize = 4 << 20;
@@ -25,18 +25,18 @@ const RELEASE_WAIT: Duration = Duration::from_secs(5);
 /// for a torn write and silently carries on with whatever came before; then its stamp is behind the file's.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Stamp {
-    format: u32,
+    format: u64,
     /// Zero until the first start is complete.
-    #[serde(default)]
     count: u64,
 }
 
 impl Stamp {
     fn parse(bytes: &[u8]) -> anyhow::Result<Self> {
-        let stamp: Self = serde_json::from_slice(bytes).context("its stamp is unreadable")?;
-        let format = stamp.format;
+        const UNREADABLE: &str = "its stamp is unreadable. Delete store.stamp to open it without";
+        let stamp: serde_json::Value = serde_json::from_slice(bytes).context(UNREADABLE)?;
+        let format = stamp["format"].as_u64().context(UNREADABLE)?;
         ensure!(format <= FORMAT, "it is in format {format}, newer than this server's {FORMAT}; upgrade the server");
-        Ok(stamp)
+        serde_json::from_value(stamp).context(UNREADABLE)
     }
 
     fn encode(self) -> Vec<u8> {

@@ -8,7 +8,7 @@ use rollbook_protocol::ids::TableId;
 use sled::{Batch, IVec, Tree};
 
 use super::layout::{self, LogId};
-use crate::store::{Head, StoreError, StoreResult};
+use crate::store::{Head, StoreResult, note_text};
 
 const TABLES: u8 = b't';
 const NOTES: u8 = b'n';
@@ -54,8 +54,7 @@ impl Index {
 
     pub fn note(&self, table: Option<TableId>, name: &str) -> StoreResult<Option<String>> {
         let value = self.notes.get(&notes_prefix(table)).and_then(|notes| notes.get(name.as_bytes()));
-        let text = value.map(|value| String::from_utf8(value.to_vec())).transpose();
-        text.map_err(|_| StoreError::Damaged(format!("the note {name} is unreadable")))
+        value.map(|value| note_text(name, value)).transpose()
     }
 
     pub fn set_note(&mut self, table: Option<TableId>, name: &str, value: &str) {

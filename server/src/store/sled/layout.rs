@@ -10,8 +10,9 @@ use sled::{Batch, Tree};
 
 use crate::store::{Head, READ_BYTES, StoreError, StoreResult, Stored};
 
-/// A leaf holds up to 17 values. A page over a quarter of a segment becomes a blob file, which sled never syncs.
-pub const VALUE_MAX_BYTES: usize = 31 << 10;
+/// Must stay under 32 KiB: a leaf holds up to 17 values, and a page over a quarter of a segment becomes a blob file,
+/// which sled never syncs. It is smaller still because sled's cache runs over by thousands of pages, of any size.
+pub const VALUE_MAX_BYTES: usize = 4 << 10;
 
 const RECORDS: u8 = b'r';
 const LENGTH_BYTES: usize = 8;
