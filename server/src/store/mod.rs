@@ -1,11 +1,11 @@
 //! Where the logs are kept. A store holds opaque records, in order, for each table; it knows nothing of the game.
 
 mod memory;
+mod postgres;
 mod sled;
 
 use std::{path::Path, sync::Arc};
 
-use anyhow::bail;
 use async_trait::async_trait;
 use bytes::Bytes;
 use rollbook_protocol::ids::{Hash, SeatId, Seq, TableId};
@@ -21,8 +21,8 @@ const READ_BYTES: usize = 1 << 20;
 
 /// Opens the PostgreSQL database at `url`, or without one the store in the existing folder `data`.
 pub async fn open(data: &Path, url: Option<&str>) -> anyhow::Result<Arc<dyn Store>> {
-    if url.is_some() {
-        bail!("this build has no PostgreSQL store");
+    if let Some(url) = url {
+        return Ok(Arc::new(postgres::PostgresStore::open(url).await?));
     }
     let data = data.to_owned();
     Ok(Arc::new(tokio::task::spawn_blocking(move || sled::SledStore::open(&data)).await??))
@@ -75,6 +75,10 @@ fn check_note(name: &str, value: &str) -> StoreResult<()> {
         return Err(StoreError::Unavailable(format!("a note may hold at most {NOTE_MAX_BYTES} bytes")));
     }
     Ok(())
+}
+
+fn note_text(name: &str, value: &[u8]) -> StoreResult<String> {
+    String::from_utf8(value.to_vec()).map_err(|_| StoreError::Damaged(format!("the note {name} is unreadable")))
 }
 
 /// Who is connected to a table.
