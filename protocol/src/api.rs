@@ -1,0 +1,105 @@
+//! The bodies of HTTP requests and replies. An error's body is a [`Refusal`](crate::refusal::Refusal).
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    ids::{Millis, SeatId, Seq, TableId},
+    table::{Posts, Role, Seat},
+    wire::Line,
+};
+
+/// `GET /api/server`
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct About {
+    pub version: String,
+    /// The address to put in links, ending in `/`, if the host gave one or a tunnel is open.
+    pub public_url: Option<String>,
+}
+
+/// `POST /api/tables`
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct NewTable {
+    pub name: String,
+    pub gm: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Created {
+    pub table: TableId,
+    #[serde(flatten)]
+    pub grant: Grant,
+    #[serde(flatten)]
+    pub invites: Invites,
+}
+
+/// A seat, and the token that opens it.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Grant {
+    pub seat: SeatId,
+    pub token: String,
+}
+
+/// `GET /api/tables/{table}/invites`
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Invites {
+    pub invite: String,
+    pub watch: String,
+}
+
+/// `GET /api/tables` gives a list of these, to the host.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Listed {
+    pub table: TableId,
+    pub name: String,
+    pub entries: Seq,
+    pub last_entry_at: Millis,
+}
+
+/// `GET /api/tables/{table}`, with an invite code or the host key as the bearer: a look in from the door.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Doorway {
+    pub name: String,
+    /// What the code would seat its holder as; `gm` for the host key.
+    pub role: Role,
+    pub seats: Vec<Seat>,
+}
+
+/// `POST /api/tables/{table}/seats`
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct NewSeat {
+    pub invite: String,
+    pub name: String,
+}
+
+/// `POST /api/tables/{table}/requests`: "I'm Sam".
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct AskForSeat {
+    pub invite: String,
+    pub seat: SeatId,
+}
+
+/// Its token is refused with `awaiting_approval` until the GM answers, and then works or is a `bad_token`.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Asked {
+    #[serde(flatten)]
+    pub grant: Grant,
+    /// To read out to the GM, who sees the same.
+    pub code: String,
+}
+
+/// `PUT /api/tables/{table}/webhook`
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewWebhook {
+    pub url: String,
+    pub posts: Posts,
+}
+
+/// `GET /api/tables/{table}/entries?before=&after=&limit=`: the log as it was told live, oldest first.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Entries {
+    pub entries: Vec<Line>,
+    /// Where the log ends.
+    pub seq: Seq,
+}

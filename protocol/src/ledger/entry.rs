@@ -1,0 +1,129 @@
+//! What an entry says, and who may know it.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Draw;
+use crate::{
+    ids::{CommandId, Hash, Millis, SeatId, Seq},
+    table::{Actor, Event},
+    text::is_default,
+};
+
+/// The version of the rules that decides new entries. Raise it whenever the same dice would give another result.
+pub const RULES: u32 = 1;
+
+/// The part of an entry that every seat gets.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Open {
+    pub seq: Seq,
+    pub at: Millis,
+    /// Who sent the command, and so whose key was used. Seat 0 is the host or someone not yet seated.
+    pub seat: SeatId,
+    pub by: String,
+    /// Whom the GM acted for.
+    #[serde(rename = "for", default, skip_serializing_if = "is_default")]
+    pub acting_for: Option<Actor>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub id: Option<CommandId>,
+    /// The session's number, from 1. Housekeeping between game nights has none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub session: Option<u32>,
+    pub rules: u32,
+    pub event: Arc<Event>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dice: Option<Dice>,
+    /// The hash of the sender's next key, if this entry used one up.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub promise: Option<Hash>,
+}
+
+/// The part of an entry that only its audience gets. Its event is the whole one, and stands in for the open part's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Secret {
+    pub salt: Hash,
+    pub audience: Audience,
+    #[serde(rename = "for", default, skip_serializing_if = "is_default")]
+    pub acting_for: Option<Actor>,
+    pub event: Arc<Event>,
+    /// A secret part always uses up a key, so that a roll looks like anything else from outside.
+    pub dice: Dice,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Dice {
+    /// The key that the sender was promised. Open faces entered by hand use none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub key: Option<Hash>,
+    pub draws: Vec<Draw>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub by_hand: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Audience {
+    /// Whoever is a GM when they look.
+    pub gm: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub seats: Vec<SeatId>,
+}
+
+/// Someone looking at the log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Viewer {
+    /// `None` sees what any spectator would.
+    pub seat: Option<SeatId>,
+    pub gm: bool,
+}
+
+impl Viewer {
+    pub const ANYONE: Self = Self { seat: None, gm: false };
+}
+
+impl Audience {
+    pub const GM: Self = Self { gm: true, seats: Vec::new() };
+
+    /// The one test of who may see a secret part.
+    pub fn includes(&self, viewer: Viewer) -> bool {
+        self.gm && viewer.gm || viewer.seat.is_some_and(|seat| self.seats.contains(&seat))
+    }
+}
+
+/// A [`Record`](super::Record), read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub hash: Hash,
+    pub open: Open,
+    /// Absent if there is none, or if whoever holds this entry may not see it.
+    pub secret: Option<Secret>,
+}
+
+impl Entry {
+    /// The event, as whole as this entry has it.
+    pub fn event(&self) -> &Arc<Event> {
+        self.secret.as_ref().map_or(&self.open.event, |secret| &secret.event)
+    }
+
+    pub fn dice(&self) -> Option<&Dice> {
+        self.secret.as_ref().map(|secret| &secret.dice).or(self.open.dice.as_ref())
+    }
+
+    pub fn acting_for(&self) -> Option<&Actor> {
+        self.secret.as_ref().map_or(self.open.acting_for.as_ref(), |secret| secret.acting_for.as_ref())
+    }
+
+    pub fn without_secret(&self) -> Self {
+        Self { hash: self.hash, open: self.open.clone(), secret: None }
+    }
+
+    /// What happened, as a GM would say it.
+    pub fn sentence(&self) -> String {
+        let by = &self.open.by;
+        match self.acting_for() {
+            Some(Actor { name, .. }) => format!("{} ({by} acts for {name}.)", self.event().sentence(name)),
+            None => self.event().sentence(by),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Every bound, with its unit in its name. `docs/limits.md` lists the same figures.
+
+// Text, in characters.
+pub const NAME_CHARS: usize = 60;
+pub const TITLE_CHARS: usize = 200;
+pub const REASON_CHARS: usize = 500;
+pub const MESSAGE_CHARS: usize = 4_000;
+
+// A table.
+pub const PLAYING_SEATS: usize = 100;
+pub const SPECTATOR_SEATS: usize = 2_000;
+pub const SEAT_REQUESTS: usize = 10;
+pub const DEVICES_PER_SEAT: usize = 10;
+pub const CHARACTERS_PER_SEAT: usize = 30;
+pub const SHEET_ROWS: usize = 60;
+pub const DRAFTS: usize = 100;
+pub const OPEN_TASKS: usize = 50;
+pub const FINISHED_TASKS_SHOWN: usize = 5;
+pub const FINISHED_TASKS_UNDOABLE: usize = 20;
+pub const QUIET_SESSION_HOURS: i64 = 6;
+pub const REVEAL_BYTES: usize = 4 << 20;
+
+// A task.
+pub const TASK_ENTRIES: usize = 5_000;
+pub const TASK_STEPS: u32 = 200;
+pub const UNITS_PER_COMMAND: u32 = 400;
+pub const DEADLINE_UNITS: u32 = 10_000;
+/// Of each kind: claims, relevance, obstacles, gates, clues, supports, check modifiers.
+pub const TASK_ITEMS: usize = 50;
+pub const MODIFIER_POINTS: i32 = 100;
+pub const CHECK_DC: i32 = 1_000;
+
+// Sockets and requests.
+pub const FRAME_BYTES: usize = 64 << 10;
+/// The JSON parser's own bound.
+pub const JSON_DEPTH: usize = 128;
+pub const SOCKETS_PER_SEAT: usize = 16;
+pub const CONNECTIONS_PER_ADDRESS: usize = 512;
+pub const UNANSWERED_COMMANDS: usize = 64;
+pub const QUEUED_FRAMES: usize = 4_096;
+pub const COMMANDS_PER_SECOND: u32 = 20;
+pub const COMMAND_BURST: u32 = 500;
+pub const JOINS_PER_MINUTE: u32 = 120;
+pub const WRONG_KEYS_PER_MINUTE: u32 = 60;
+pub const READS_PER_SECOND: u32 = 100;
+pub const READ_BURST: u32 = 1_000;
+pub const EXPORTS_PER_TABLE: usize = 8;
+pub const PAGE_ENTRIES: usize = 500;
+pub const HELLO_SECONDS: u64 = 10;
+pub const REQUEST_SECONDS: u64 = 10;
+pub const PING_SECONDS: u64 = 20;
+pub const SILENCE_SECONDS: u64 = 60;
+pub const IDLE_TABLE_SECONDS: u64 = 120;

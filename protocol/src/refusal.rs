@@ -1,0 +1,95 @@
+//! Saying no: a stable code for programs, and a sentence for people.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::dice::DiceError;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Code {
+    /// Not JSON, or not a frame that may be sent now.
+    BadFrame,
+    /// An unknown command or field, a missing field, or a value of the wrong kind.
+    BadCommand,
+    /// A value that is empty or out of range.
+    BadValue,
+    BadDice,
+    BadFaces,
+    BadProtocol,
+    BadToken,
+    BadInvite,
+    BadHostKey,
+    /// The GM has yet to answer this device's request for a seat.
+    AwaitingApproval,
+    /// This seat's role may not do that.
+    NotAllowed,
+    NotFound,
+    NameTaken,
+    AlreadyDone,
+    NotYourTurn,
+    TurnSpent,
+    TaskOver,
+    TaskHeld,
+    Gated,
+    DeadlinePassed,
+    NotDeclared,
+    AwaitingRuling,
+    CannotUndo,
+    /// The seat's key has been used since the client last looked. Press again, with a new id.
+    StalePromise,
+    OverLimit,
+    /// Send the same command again in a moment.
+    RateLimited,
+    /// The store is away. Send the same command again, with the same id.
+    TryAgain,
+    Damaged,
+}
+
+impl Code {
+    pub fn because(self, message: impl Into<String>) -> Refusal {
+        Refusal { code: self, message: message.into() }
+    }
+
+    /// Whether the very same request may succeed later.
+    pub fn passes(self) -> bool {
+        matches!(self, Self::RateLimited | Self::TryAgain)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    pub code: Code,
+    pub message: String,
+}
+
+pub type Decided<T> = Result<T, Refusal>;
+
+impl From<DiceError> for Refusal {
+    fn from(error: DiceError) -> Self {
+        Code::BadDice.because(error.to_string())
+    }
+}
+
+/// Returns a refusal from the enclosing function unless the condition holds.
+#[macro_export]
+macro_rules! require {
+    ($condition:expr, $code:ident, $($message:tt)+) => {
+        if !$condition {
+            return Err($crate::refusal::Code::$code.because(format!($($message)+)).into());
+        }
+    };
+}
+
+/// Refuses one more of `what` where there are `count` already.
+pub(crate) fn room_for(what: &str, count: usize, limit: usize) -> Decided<()> {
+    require!(count < limit, OverLimit, "The limit is {limit} {what}. Remove or finish one first.");
+    Ok(())
+}
+
+pub(crate) fn within<T: PartialOrd + std::fmt::Display>(what: &str, value: T, least: T, most: T) -> Decided<T> {
+    require!(least <= value && value <= most, BadValue, "{what} must be from {least} to {most}, not {value}.");
+    Ok(value)
+}

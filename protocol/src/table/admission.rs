@@ -1,0 +1,69 @@
+//! Entries that come with a credential or a private address, and so through HTTP rather than as a seat's command.
+
+use std::sync::Arc;
+
+use super::{HOST, Posts, Role, Table, TableEvent};
+use crate::{
+    ids::{Millis, SeatId},
+    ledger::{Entry, Record, TableSecret},
+    limits,
+    refusal::Decided,
+    require, text,
+};
+
+/// The caller has already checked the host key, invite or token. `by` is a GM's seat or [`HOST`].
+#[derive(Clone, Debug)]
+pub enum Admission {
+    Create { name: String, gm: String },
+    Join { name: String, role: Role },
+    Request { seat: SeatId, code: String },
+    Reissue { by: SeatId, seat: SeatId },
+    SetWebhook { by: SeatId, posts: Option<Posts> },
+    /// To be made with a new table secret.
+    Restore,
+}
+
+impl Table {
+    /// Makes the next entry, without applying it.
+    pub fn admit(&self, keys: &TableSecret, at: Millis, admission: &Admission) -> Decided<(Record, Entry)> {
+        let state = &self.whole;
+        let seq = state.seq + 1;
+        let exists = state.seq > 0;
+        require!(exists != matches!(admission, Admission::Create { .. }), NotFound, "There is no such table.");
+        let in_charge = |by: SeatId| -> Decided<_> {
+            if by == HOST {
+                return Ok((HOST, "The host".to_owned()));
+            }
+            let seat = state.seated(by)?;
+            require!(seat.is_gm(), NotAllowed, "Only the GM can do that. Ask them.");
+            Ok((by, seat.name.clone()))
+        };
+        let ((seat, by), event) = match admission {
+            Admission::Create { name, gm } => {
+                let name = text::line("table's name", name, limits::TITLE_CHARS)?;
+                ((SeatId(seq), text::name("GM's name", gm)?), TableEvent::TableCreated { name })
+            }
+            Admission::Join { name, role } => {
+                let name = text::name("name", name)?;
+                state.has_room(&name, *role)?;
+                ((SeatId(seq), name), TableEvent::SeatJoined { role: *role })
+            }
+            Admission::Request { seat, code } => {
+                let who = state.roster.playing(*seat)?;
+                require!(!who.is_gm(), NotAllowed, "A GM gets their seat back from the host, or from another GM.");
+                ((HOST, "Someone".into()), TableEvent::SeatRequested { who: who.actor(), code: code.clone() })
+            }
+            Admission::Reissue { by, seat } => {
+                (in_charge(*by)?, TableEvent::SeatReissued { who: state.seated(*seat)?.actor() })
+            }
+            Admission::SetWebhook { by, posts } => (in_charge(*by)?, TableEvent::WebhookSet { posts: *posts }),
+            Admission::Restore => {
+                let promises = state.promises.keys().map(|&seat| (seat, keys.promise(seat, seq))).collect();
+                (in_charge(HOST)?, TableEvent::Restored { promises })
+            }
+        };
+        let mut open = self.open_part(at, seat, &by, Arc::new(event.into()));
+        open.promise = (seat == SeatId(seq)).then(|| keys.promise(seat, seq));
+        Ok(Record::write(state.hash, open, None))
+    }
+}

@@ -1,0 +1,189 @@
+//! What can happen, and who may know of it.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+use strum::VariantNames;
+
+use super::{Actor, Character, Draft, FreeRoll, Mode, Part, Posts, Role, Settings};
+use crate::{
+    ids::{Hash, SeatId, Seq, TaskId},
+    ledger::Audience,
+    tagged::{self, Tagged},
+    tasks::{Happening, Roll, TaskEvent},
+    text::is_default,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Event {
+    Table(TableEvent),
+    Task(Arc<TaskEvent>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr, strum::VariantNames)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum TableEvent {
+    DiceRolled(FreeRoll),
+    /// Stands in for an event that is wholly secret.
+    Sealed,
+    Said { text: String },
+    Whispered { to: Vec<Actor>, text: String },
+    Noted { text: String },
+    /// The sender becomes seat 1, the GM.
+    TableCreated { name: String },
+    SeatJoined { role: Role },
+    RoleChanged { who: Actor, role: Role },
+    SeatRemoved { who: Actor, reason: Option<String> },
+    /// The seat has a new token, and its old ones are void.
+    SeatReissued { who: Actor },
+    /// A device that holds the invite asks for a seat that exists. It shows `code`, so the GM can tell who is asking.
+    SeatRequested { who: Actor, code: String },
+    RequestAnswered { request: Seq, who: Actor, approved: bool },
+    InviteRenewed,
+    SettingsChanged { settings: Settings },
+    WebhookSet { posts: Option<Posts> },
+    /// The table came back from a backup, and every seat is promised a new key.
+    Restored { promises: Vec<(SeatId, Hash)> },
+    SessionStarted { number: u32, name: Option<String> },
+    SessionNamed { number: u32, name: String },
+    SessionEnded { number: u32, name: Option<String> },
+    CharacterSaved { character: Arc<Character>, new: bool },
+    CharacterRetired { character: Seq, name: String },
+    DraftSaved { draft: Arc<Draft> },
+    DraftDiscarded { draft: Seq, title: String },
+    Undone {
+        target: Seq,
+        #[serde(default, skip_serializing_if = "is_default")]
+        task: Option<TaskId>,
+        /// The sentence of the undone entry.
+        what: String,
+        reason: Option<String>,
+        /// The target's, if it is sealed.
+        #[serde(default, skip_serializing_if = "is_default")]
+        audience: Option<Audience>,
+    },
+    Revealed {
+        #[serde(default, skip_serializing_if = "is_default")]
+        task: Option<TaskId>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        title: Option<String>,
+        parts: Vec<Part>,
+    },
+}
+
+impl Event {
+    /// Its `type`.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Table(event) => event.into(),
+            Self::Task(event) => event.what.kind(),
+        }
+    }
+
+    pub fn kinds() -> impl Iterator<Item = &'static str> {
+        TableEvent::VARIANTS.iter().copied().chain(Happening::kinds())
+    }
+
+    pub fn is_sealed(&self) -> bool {
+        matches!(self, Self::Table(TableEvent::Sealed))
+    }
+
+    pub fn task(&self) -> Option<TaskId> {
+        match self {
+            Self::Task(event) => Some(event.task),
+            Self::Table(TableEvent::Undone { task, .. } | TableEvent::Revealed { task, .. }) => *task,
+            Self::Table(_) => None,
+        }
+    }
+
+    /// The rolls that it shows, with their modifiers.
+    pub fn rolls(&self) -> Vec<&Roll> {
+        match self {
+            Self::Task(event) => event.rolls(),
+            Self::Table(TableEvent::DiceRolled(free)) => vec![&free.roll],
+            Self::Table(_) => Vec::new(),
+        }
+    }
+
+    pub fn sentence(&self, by: &str) -> String {
+        match self {
+            Self::Table(event) => event.sentence(by),
+            Self::Task(event) => event.sentence(by),
+        }
+    }
+
+    /// If the event is not for everyone: who may see it whole, and what the others get. `voices` are the sender, and
+    /// the seat that they acted for. The answer never depends on how dice fell.
+    pub fn concealed(&self, voices: &[SeatId]) -> Option<(Audience, Event)> {
+        use TableEvent::*;
+        let event = match self {
+            Self::Task(event) => return event.concealed().map(|shown| (Audience::GM, shown)),
+            Self::Table(event) => event,
+        };
+        let audience = match event {
+            DiceRolled(FreeRoll { mode, .. }) => match mode {
+                Mode::Public => None,
+                Mode::Gm => Some(Audience { gm: true, seats: voices.into() }),
+                Mode::Blind => Some(Audience::GM),
+                Mode::SelfOnly => Some(Audience { gm: false, seats: voices.into() }),
+            },
+            Whispered { to, .. } => {
+                let seats = voices.iter().copied().chain(to.iter().map(|hearer| hearer.seat)).collect();
+                Some(Audience { gm: to.is_empty(), seats })
+            }
+            Noted { .. } | DraftSaved { .. } | DraftDiscarded { .. } => Some(Audience::GM),
+            Undone { audience, .. } => audience.clone(),
+            Sealed
+            | Said { .. }
+            | TableCreated { .. }
+            | SeatJoined { .. }
+            | RoleChanged { .. }
+            | SeatRemoved { .. }
+            | SeatReissued { .. }
+            | SeatRequested { .. }
+            | RequestAnswered { .. }
+            | InviteRenewed
+            | SettingsChanged { .. }
+            | WebhookSet { .. }
+            | Restored { .. }
+            | SessionStarted { .. }
+            | SessionNamed { .. }
+            | SessionEnded { .. }
+            | CharacterSaved { .. }
+            | CharacterRetired { .. }
+            | Revealed { .. } => None,
+        };
+        audience.map(|audience| (audience, Sealed.into()))
+    }
+}
+
+impl From<TableEvent> for Event {
+    fn from(event: TableEvent) -> Self {
+        Self::Table(event)
+    }
+}
+
+impl From<TaskEvent> for Event {
+    fn from(event: TaskEvent) -> Self {
+        Self::Task(Arc::new(event))
+    }
+}
+
+impl Tagged for Event {
+    fn read<'de, D: Deserializer<'de>>(tag: &str, whole: D) -> Result<Self, D::Error> {
+        if TableEvent::VARIANTS.contains(&tag) {
+            TableEvent::deserialize(whole).map(Self::from)
+        } else {
+            TaskEvent::deserialize(whole).map(Self::from)
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Event {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        tagged::deserialize(deserializer)
+    }
+}

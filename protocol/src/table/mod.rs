@@ -1,0 +1,56 @@
+//! One group's campaign: commands are decided into events, and events are folded into what each seat sees.
+
+mod admission;
+mod amend;
+mod characters;
+mod command;
+mod decide;
+mod drafts;
+mod event;
+mod seats;
+mod sentence;
+mod sessions;
+mod state;
+mod talk;
+mod turn;
+mod view;
+
+pub use admission::Admission;
+pub use amend::Part;
+pub use characters::{Character, NamedRoll, Sheet, Skill};
+pub use command::{Command, TableCommand};
+pub use decide::Request;
+pub use drafts::Draft;
+pub use event::{Event, TableEvent};
+pub use seats::{Actor, HOST, Role, Roster, Seat, SeatRequest};
+pub use sessions::Session;
+pub use state::{Posts, Promise, Settings, State};
+pub use talk::{FreeRoll, Mode};
+pub(crate) use turn::{Cup, Turn};
+pub use view::{Patch, Room, View, You};
+
+use crate::{ids::TableId, ledger::Entry};
+
+/// A table as the server holds it. Whatever a player or spectator is told comes from a fold that was never given a
+/// secret, so it cannot let one out. Cloning is cheap, and a clone shares all that neither side has changed.
+#[derive(Clone)]
+pub struct Table {
+    whole: State,
+    open: State,
+}
+
+impl Table {
+    pub fn new(id: TableId) -> Self {
+        Self { whole: State::new(id), open: State::new(id) }
+    }
+
+    pub fn apply(&mut self, entry: &Entry) {
+        self.whole.apply(entry);
+        self.open.fold(entry, &entry.open.event, false);
+    }
+
+    /// The fold for a GM, or the one for everyone else. Secrets between seats leave no mark on either.
+    pub fn state(&self, gm: bool) -> &State {
+        if gm { &self.whole } else { &self.open }
+    }
+}

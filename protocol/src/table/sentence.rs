@@ -1,0 +1,60 @@
+//! The table's own events, in words.
+
+use super::{Posts, Role, TableEvent, sessions};
+use crate::text::{because, list};
+
+impl Role {
+    fn with_article(self) -> &'static str {
+        match self {
+            Self::Gm => "a GM",
+            Self::Player => "a player",
+            Self::Spectator => "a spectator",
+        }
+    }
+}
+
+impl TableEvent {
+    pub(super) fn sentence(&self, by: &str) -> String {
+        match self {
+            Self::DiceRolled(roll) => roll.sentence(by),
+            Self::Sealed => format!("{by} does something in secret."),
+            Self::Said { text } => format!("{by}: {text}"),
+            Self::Whispered { to, text } if to.is_empty() => format!("{by} whispers to the GM: {text}"),
+            Self::Whispered { to, text } => format!("{by} whispers to {}: {text}", list(to.iter().map(|to| &to.name))),
+            Self::Noted { text } => format!("{by} notes: {text}"),
+            Self::TableCreated { name } => format!("{by} sets the table for “{name}”."),
+            Self::SeatJoined { role } => format!("{by} joins as {}.", role.with_article()),
+            Self::RoleChanged { who, role } => format!("{by} makes {} {}.", who.name, role.with_article()),
+            Self::SeatRemoved { who, reason } => format!("{by} removes {} from the table{}", who.name, because(reason)),
+            Self::SeatReissued { who } => format!("{by} gives {} a new link. The old one no longer works.", who.name),
+            Self::SeatRequested { who, code } => format!("{by} asks to sit as {}, showing the code {code}.", who.name),
+            Self::RequestAnswered { who, approved: true, .. } => format!("{by} lets a new device sit as {}.", who.name),
+            Self::RequestAnswered { who, .. } => format!("{by} turns away a device that asked to sit as {}.", who.name),
+            Self::InviteRenewed => format!("{by} renews the invite and watch links. The old ones no longer work."),
+            Self::SettingsChanged { settings } => {
+                let may = if settings.players_enter_faces { "may" } else { "may not" };
+                format!("{by} changes the settings: the table is “{}”, and players {may} use real dice.", settings.name)
+            }
+            Self::WebhookSet { posts: Some(Posts::Rolls) } => format!("{by} has every open roll posted to Discord."),
+            Self::WebhookSet { posts: Some(Posts::Outcomes) } => format!("{by} has outcomes posted to Discord."),
+            Self::WebhookSet { posts: None } => format!("{by} stops posting to Discord."),
+            Self::Restored { .. } => format!("{by} restores the table from a backup. Every seat has new dice."),
+            Self::SessionStarted { number, name } => format!("{by} starts {}.", sessions::label(*number, name)),
+            Self::SessionNamed { number, name } => format!("{by} names session {number} “{name}”."),
+            Self::SessionEnded { number, name } => format!("{by} ends {}.", sessions::label(*number, name)),
+            Self::CharacterSaved { character, new: true } => format!("{by} brings in {}.", character.sheet.name),
+            Self::CharacterSaved { character, .. } => format!("{by} updates the sheet of {}.", character.sheet.name),
+            Self::CharacterRetired { name, .. } => format!("{by} retires {name}."),
+            Self::DraftSaved { draft } => format!("{by} drafts “{}”.", draft.title),
+            Self::DraftDiscarded { title, .. } => format!("{by} discards the draft “{title}”."),
+            Self::Undone { target, what, reason, .. } => format!("{by} undoes #{target}{} It was: {what}", because(reason)),
+            Self::Revealed { title, parts, .. } => {
+                let (opening, gap) = match title {
+                    Some(title) => (format!("{by} reveals all of “{title}”."), "\n"),
+                    None => (format!("{by} reveals"), " "),
+                };
+                parts.iter().fold(opening, |text, part| text + gap + &format!("#{}: {}", part.seq, part.text))
+            }
+        }
+    }
+}

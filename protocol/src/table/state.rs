@@ -1,0 +1,161 @@
+//! The fold: what a log adds up to, for someone who holds some or all of its secret parts.
+
+use std::sync::Arc;
+
+use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Draft, Event, Role, Roster, Seat, TableEvent, sessions::Sessions};
+use crate::{
+    ids::{Hash, Millis, SeatId, Seq, TableId},
+    ledger::{Entry, RULES, genesis},
+    tasks::{Recheck, Tasks},
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Settings {
+    pub name: String,
+    pub players_enter_faces: bool,
+}
+
+/// What a table's webhook is sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Posts {
+    Rolls,
+    Outcomes,
+}
+
+/// The hash of the key that a seat's next roll will use.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Promise {
+    pub hash: Hash,
+    pub made_at: Seq,
+}
+
+#[derive(Clone)]
+pub struct State {
+    pub table: TableId,
+    pub seq: Seq,
+    pub hash: Hash,
+    pub at: Millis,
+    pub settings: Arc<Settings>,
+    pub webhook: Option<Posts>,
+    pub roster: Arc<Roster>,
+    /// Apart from the roster, so that a crowd arriving changes no task's view.
+    pub(super) spectators: RedBlackTreeMapSync<SeatId, Seat>,
+    pub(super) promises: RedBlackTreeMapSync<SeatId, Promise>,
+    pub(super) sessions: Sessions,
+    pub(super) drafts: Arc<Vec<Arc<Draft>>>,
+    pub tasks: Tasks,
+    /// From each undone entry to the entry that undid it.
+    pub(super) undone: RedBlackTreeMapSync<Seq, Seq>,
+    pub(super) revealed: RedBlackTreeSetSync<Seq>,
+}
+
+impl State {
+    pub fn new(table: TableId) -> Self {
+        Self {
+            table,
+            seq: 0,
+            hash: genesis(table),
+            at: 0,
+            settings: Arc::default(),
+            webhook: None,
+            roster: Arc::default(),
+            spectators: Default::default(),
+            promises: Default::default(),
+            sessions: Sessions::default(),
+            drafts: Arc::default(),
+            tasks: Tasks::default(),
+            undone: Default::default(),
+            revealed: Default::default(),
+        }
+    }
+
+    /// Takes in the next entry. This never decides or refuses: the entry holds its results.
+    pub fn apply(&mut self, entry: &Entry) {
+        self.fold(entry, entry.event(), entry.secret.is_some());
+    }
+
+    pub(super) fn fold(&mut self, entry: &Entry, event: &Event, secret: bool) {
+        let open = &entry.open;
+        (self.seq, self.hash, self.at) = (open.seq, entry.hash, open.at);
+        self.sessions.apply(open);
+        if let Some(hash) = open.promise {
+            self.promises.insert_mut(open.seat, Promise { hash, made_at: open.seq });
+        }
+        match event {
+            Event::Task(event) => {
+                let draft = event.draft.and_then(|id| self.drafts.iter().find(|draft| draft.id == id));
+                self.tasks.apply(open.seq, event, secret, draft.map(|draft| &draft.prepared));
+                if let Some((who, skill)) = event.skill_shown().filter(|(who, skill)| !self.roster.recalls(who, skill)) {
+                    Arc::make_mut(&mut self.roster).remember(who, skill);
+                }
+            }
+            Event::Table(event) => self.apply_own(open.seat, &open.by, event),
+        }
+    }
+
+    fn apply_own(&mut self, sender: SeatId, by: &str, event: &TableEvent) {
+        use TableEvent::*;
+        match event {
+            TableCreated { name } => {
+                Arc::make_mut(&mut self.settings).name.clone_from(name);
+                self.sit(Seat { id: sender, name: by.into(), role: Role::Gm });
+            }
+            SeatJoined { role } => self.sit(Seat { id: sender, name: by.into(), role: *role }),
+            RoleChanged { who, role } => {
+                self.stand(who.seat);
+                self.sit(Seat { id: who.seat, name: who.name.clone(), role: *role });
+            }
+            SeatRemoved { who, .. } => {
+                self.stand(who.seat);
+                self.promises.remove_mut(&who.seat);
+            }
+            SeatRequested { who, code } => Arc::make_mut(&mut self.roster).request(self.seq, who, code),
+            RequestAnswered { request, .. } => Arc::make_mut(&mut self.roster).requests.retain(|r| r.id != *request),
+            SettingsChanged { settings } => self.settings = Arc::new(settings.clone()),
+            WebhookSet { posts } => self.webhook = *posts,
+            Restored { promises } => {
+                let made_at = self.seq;
+                self.promises = promises.iter().map(|&(seat, hash)| (seat, Promise { hash, made_at })).collect();
+            }
+            CharacterSaved { character, .. } => Arc::make_mut(&mut self.roster).save(character),
+            CharacterRetired { character, .. } => {
+                Arc::make_mut(&mut self.roster).characters.retain(|kept| kept.id != *character);
+            }
+            DraftSaved { draft } => Arc::make_mut(&mut self.drafts).push(draft.clone()),
+            DraftDiscarded { draft, .. } => Arc::make_mut(&mut self.drafts).retain(|kept| kept.id != *draft),
+            Undone { target, task, .. } => self.apply_undo(*target, *task),
+            Revealed { task, parts, .. } => self.apply_reveal(*task, parts),
+            SessionStarted { .. } | SessionNamed { .. } | SessionEnded { .. } => {}
+            DiceRolled(_) | Sealed | Said { .. } | Whispered { .. } | Noted { .. } => {}
+            SeatReissued { .. } | InviteRenewed => {}
+        }
+    }
+
+    pub fn promise(&self, seat: SeatId) -> Option<Promise> {
+        self.promises.get(&seat).copied()
+    }
+
+    /// The entry that undid `seq`, as far as this fold knows.
+    pub fn undone_by(&self, seq: Seq) -> Option<Seq> {
+        self.undone.get(&seq).copied()
+    }
+
+    /// Works the next entry's results out again from its draws, by the code that decides. Call it before `apply`.
+    pub fn recheck(&self, entry: &Entry) -> Recheck {
+        if entry.open.rules != RULES {
+            return Recheck::Unknown;
+        }
+        let dice = entry.dice();
+        match &**entry.event() {
+            Event::Task(event) => self.tasks.recheck(event, &self.roster, dice),
+            Event::Table(TableEvent::DiceRolled(roll)) => roll.recheck(dice),
+            Event::Table(TableEvent::Sealed) => Recheck::Unknown,
+            Event::Table(_) => Recheck::without_dice(dice),
+        }
+    }
+}

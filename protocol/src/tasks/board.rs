@@ -1,0 +1,138 @@
+//! All the tasks that a fold keeps.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use rpds::RedBlackTreeMapSync;
+
+use super::{Recheck, Secrecy, Status, Task, TaskEvent, complex::Preparation, system::Play, task::Step};
+use crate::{
+    ids::{Seq, TaskId},
+    ledger::Dice,
+    limits,
+    refusal::{Code, Decided},
+    require,
+    table::Roster,
+};
+
+#[derive(Clone, Default)]
+pub struct Tasks {
+    /// The open ones, the lately finished, and any that still has something to reveal.
+    kept: RedBlackTreeMapSync<TaskId, Arc<Task>>,
+    /// Oldest first.
+    open: Arc<Vec<TaskId>>,
+    /// In the order of finishing.
+    finished: Arc<Vec<TaskId>>,
+}
+
+impl Tasks {
+    pub fn get(&self, id: TaskId) -> Option<&Task> {
+        self.kept.get(&id).map(|task| &**task)
+    }
+
+    pub(crate) fn find(&self, id: TaskId) -> Decided<&Task> {
+        let missing = || Code::NotFound.because(format!("There is no task #{id} in play. Check the list of tasks."));
+        self.get(id).ok_or_else(missing)
+    }
+
+    pub(super) fn open_count(&self) -> usize {
+        self.open.len()
+    }
+
+    /// The open tasks, oldest first, then the last few finished, latest first.
+    pub fn shown(&self) -> impl Iterator<Item = &Arc<Task>> {
+        let finished = self.finished.iter().rev().take(limits::FINISHED_TASKS_SHOWN);
+        self.open.iter().chain(finished).filter_map(|id| self.kept.get(id))
+    }
+
+    pub(crate) fn shares_all_with(&self, other: &Self) -> bool {
+        self.kept.ptr_eq(&other.kept)
+    }
+
+    pub(crate) fn apply(&mut self, seq: Seq, event: &Arc<TaskEvent>, secret: bool, prepared: Option<&Preparation>) {
+        if let Some(task) = self.kept.get_mut(&event.task) {
+            Arc::make_mut(task).apply(seq, event.clone());
+        } else if let Some(task) = Task::fold([(seq, event.clone())], Arc::new(prepared.cloned().unwrap_or_default())) {
+            self.kept.insert_mut(task.id, Arc::new(task));
+        }
+        if secret && !event.is_preparation() {
+            self.note_secret(event.task, seq);
+        }
+        self.file(event.task);
+    }
+
+    fn note_secret(&mut self, id: TaskId, seq: Seq) {
+        if let Some(task) = self.kept.get_mut(&id) {
+            Arc::make_mut(task).secrets.push_front_mut(seq);
+        }
+    }
+
+    /// Puts a task in the list where it now belongs.
+    fn file(&mut self, id: TaskId) {
+        let open = self.get(id).map(|task| task.status() == Status::Open);
+        for (list, belongs) in [(&mut self.open, open == Some(true)), (&mut self.finished, open == Some(false))] {
+            match (list.contains(&id), belongs) {
+                (false, true) => Arc::make_mut(list).push(id),
+                (true, false) => Arc::make_mut(list).retain(|&other| other != id),
+                _ => {}
+            }
+        }
+        if !self.open.is_sorted() {
+            Arc::make_mut(&mut self.open).sort();
+        }
+        if self.finished.len() > limits::FINISHED_TASKS_UNDOABLE {
+            let oldest = Arc::make_mut(&mut self.finished).remove(0);
+            if self.get(oldest).is_some_and(|task| task.secrecy == Secrecy::Open) {
+                self.kept.remove_mut(&oldest);
+            }
+        }
+    }
+
+    fn replace(&mut self, id: TaskId, task: Option<Task>) {
+        match task {
+            Some(task) => self.kept.insert_mut(id, Arc::new(task)),
+            None => drop(self.kept.remove_mut(&id)),
+        }
+        self.file(id);
+    }
+
+    pub(crate) fn may_undo(&self, id: TaskId, target: Seq) -> Decided<()> {
+        let Some((task, &(newest, _))) = self.get(id).and_then(|task| Some((task, task.history.first()?))) else {
+            let kept = limits::FINISHED_TASKS_UNDOABLE;
+            return Err(Code::CannotUndo.because(format!("Only the last {kept} finished tasks can be undone.")));
+        };
+        require!(newest == target, CannotUndo, "“{}” has moved on since. Undo #{newest} first.", task.title);
+        Ok(())
+    }
+
+    pub(crate) fn undo(&mut self, id: TaskId, target: Seq, undo: Seq) {
+        let Some(task) = self.get(id) else { return };
+        let sealed = task.secrecy == Secrecy::GmOnly && task.secrets.iter().any(|&seq| seq == target);
+        let task = task.refold(task.history.reverse().iter().filter(|(seq, _)| *seq != target).cloned());
+        self.replace(id, task);
+        if sealed {
+            self.note_secret(id, undo);
+        }
+    }
+
+    /// Takes in the whole events in place of what this fold had of them, if anything.
+    pub(crate) fn reveal(&mut self, id: TaskId, whole: Vec<Step>) {
+        let known = self.get(id);
+        let steps: BTreeMap<_, _> = known.into_iter().flat_map(|task| &task.history).cloned().chain(whole).collect();
+        let mut task = match known {
+            Some(task) => task.refold(steps),
+            None => Task::fold(steps, Arc::default()),
+        };
+        if let Some(task) = &mut task {
+            (task.secrecy, task.secrets) = Default::default();
+        }
+        // A finished task comes to the front again, in every fold alike.
+        self.replace(id, None);
+        self.replace(id, task);
+    }
+
+    pub(crate) fn recheck(&self, event: &TaskEvent, roster: &Roster, dice: Option<&Dice>) -> Recheck {
+        let opened = Play::opened_by(&event.what, &Preparation::default());
+        let play = opened.as_ref().or(self.get(event.task).map(|task| &task.play));
+        play.map_or(Recheck::Wrong, |play| play.get().recheck(event, roster, dice))
+    }
+}

@@ -1,0 +1,94 @@
+//! What the GM can do to a task of any system.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Modifier, Roll, Secrecy, TaskEvent,
+    system::{Hidden, SystemEvent},
+};
+use crate::{
+    ids::{Seq, TaskId},
+    limits,
+    refusal::{Code, Decided},
+    require,
+    table::Turn,
+    text::{self, because},
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr, strum::VariantNames)]
+#[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
+#[strum(serialize_all = "snake_case")]
+pub enum TaskCommand {
+    AbandonTask { task: TaskId, reason: Option<String> },
+    RenameTask { task: TaskId, title: String },
+    /// Stops players rolling while the GM narrates, or lets them go on.
+    HoldTask { task: TaskId, held: bool },
+    /// Scores the task's latest roll again with the same dice and `adjust` added: 2 for a forgotten +2.
+    Rescore { task: TaskId, adjust: i32, reason: Option<String> },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr, strum::VariantNames)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum CommonEvent {
+    TaskAbandoned { reason: Option<String> },
+    TaskRenamed { from: String },
+    TaskHeld { held: bool },
+}
+
+impl SystemEvent for CommonEvent {
+    fn sentence(&self, by: &str, title: &str) -> String {
+        match self {
+            Self::TaskAbandoned { reason } => format!("{by} abandons “{title}”{}", because(reason)),
+            Self::TaskRenamed { from } => format!("{by} renames “{from}” to “{title}”."),
+            Self::TaskHeld { held: true } => format!("{by} holds “{title}” for a moment."),
+            Self::TaskHeld { held: false } => format!("{by} lets “{title}” go on."),
+        }
+    }
+
+    fn hidden(&self, _: Secrecy) -> Option<Hidden> {
+        None
+    }
+
+    fn rolls(&self) -> Vec<&Roll> {
+        Vec::new()
+    }
+}
+
+pub(super) fn decide(turn: &mut Turn, command: &TaskCommand) -> Decided<TaskEvent> {
+    match command {
+        TaskCommand::AbandonTask { task, reason } => {
+            turn.gm_only("abandons a task")?;
+            Ok(turn.task(*task, false)?.event(CommonEvent::TaskAbandoned { reason: text::reason(reason)? }))
+        }
+        TaskCommand::RenameTask { task, title } => {
+            turn.gm_only("renames a task")?;
+            let (task, title) = (turn.task_with_room(*task, true)?, text::line("title", title, limits::TITLE_CHARS)?);
+            Ok(TaskEvent { title, ..task.event(CommonEvent::TaskRenamed { from: task.title.clone() }) })
+        }
+        TaskCommand::HoldTask { task, held } => {
+            turn.gm_only("holds a task")?;
+            let (task, state) = (turn.task_with_room(*task, false)?, if *held { "held" } else { "going on" });
+            require!(task.held != *held, AlreadyDone, "“{}” is {state} already.", task.title);
+            Ok(task.event(CommonEvent::TaskHeld { held: *held }))
+        }
+        TaskCommand::Rescore { task, adjust, reason } => {
+            turn.gm_only("scores a roll again")?;
+            let task = turn.task_with_room(*task, true)?;
+            require!(*adjust != 0, BadValue, "Adding 0 changes nothing. Give what was forgotten, such as 2 or -1.");
+            let source = text::reason(reason)?.unwrap_or_else(|| "put right".into());
+            let correction = Modifier::new(Modifier::checked(*adjust)?, source, &turn.actor.name);
+            Ok(task.event(task.play.get().rescore(correction, task.secrecy)?))
+        }
+    }
+}
+
+/// The claim, obstacle or the like that a command names.
+pub(super) fn pick<T: Clone>(what: &str, items: &[T], id: Seq, id_of: fn(&T) -> Seq) -> Decided<T> {
+    items.iter().find(|item| id_of(item) == id).cloned().ok_or_else(|| {
+        let others = text::list(items.iter().map(|item| format!("#{}", id_of(item))));
+        let hint = if items.is_empty() { "It has none.".into() } else { format!("It has {others}.") };
+        Code::NotFound.because(format!("This task has no {what} #{id}. {hint}"))
+    })
+}

@@ -1,0 +1,249 @@
+//! Who may do what to a complex task, and when.
+
+use itertools::Itertools;
+
+use super::{
+    Claim, Clue, ComplexCommand, ComplexEvent, ComplexTask, ComplexTaskOpened, Gate, Obstacle, OpenComplexTask,
+    Relevance, Tier, Tiers, Unit,
+};
+use crate::{
+    ids::{SeatId, Seq, TaskId},
+    limits,
+    refusal::{Code, Decided, room_for, within},
+    require,
+    table::{Actor, Turn},
+    tasks::{Roll, Secrecy, Task, TaskEvent, common::pick, system::Play},
+    text,
+};
+
+pub(in crate::tasks) fn decide(turn: &mut Turn, command: &ComplexCommand) -> Decided<TaskEvent> {
+    use ComplexCommand::*;
+    let (id, gm_does) = match command {
+        OpenComplexTask(open) => return open.decide(turn),
+        SpendTime { task, .. } | ClaimRelevance { task, .. } | WithdrawClaim { task, .. } => (task, None),
+        GrantClaim { task, .. }
+        | DeclineClaim { task, .. }
+        | GrantRelevance { task, .. }
+        | WithdrawRelevance { task, .. }
+        | SetTiers { task, .. } => (task, Some("rules on relevance")),
+        GrantWindfall { task, .. } => (task, Some("grants a windfall")),
+        AddObstacle { task, .. } | LiftObstacle { task, .. } => (task, Some("adds and lifts obstacles")),
+        AddGate { task, .. } | ClearGate { task, .. } => (task, Some("adds and clears gates")),
+        AddClue { task, .. } | RemoveClue { task, .. } => (task, Some("prepares clues")),
+        SetParticipants { task, .. }
+        | NameRoller { task, .. }
+        | SetUnit { task, .. }
+        | SetDeadline { task, .. }
+        | CorrectProgress { task, .. } => (task, Some("changes a task")),
+    };
+    gm_does.map_or(Ok(()), |does| turn.gm_only(does))?;
+    let task = turn.task_with_room(*id, matches!(command, CorrectProgress { .. }))?;
+    let Play::Complex(work) = &task.play else {
+        let (title, kind) = (&task.title, <&str>::from(command));
+        return Err(Code::BadValue.because(format!("“{title}” is not a complex task, so `{kind}` is not for it.")));
+    };
+    work.decide(turn, task, command).map(|event| task.event(event))
+}
+
+fn participants(turn: &Turn, seats: &Option<Vec<SeatId>>) -> Decided<Option<Vec<Actor>>> {
+    let seats = seats.as_ref().filter(|seats| !seats.is_empty());
+    seats.map(|seats| seats.iter().unique().map(|&seat| Ok(turn.roster().playing(seat)?.actor())).collect()).transpose()
+}
+
+fn deadline(units: Option<u32>) -> Decided<Option<u32>> {
+    units.map(|units| within("A deadline, in time units,", units, 1, limits::DEADLINE_UNITS)).transpose()
+}
+
+fn steps_needed(steps: u32) -> Decided<u32> {
+    within("The Steps needed", steps, 1, limits::TASK_STEPS)
+}
+
+impl OpenComplexTask {
+    fn decide(&self, turn: &mut Turn) -> Decided<TaskEvent> {
+        turn.gm_only("opens a task")?;
+        turn.enter_faces(&self.faces, false)?;
+        let (steps, roll) = match self.steps {
+            Some(steps) => (steps_needed(steps)?, None),
+            None => {
+                let roll = Roll::throw(self.difficulty.steps_dice(), Vec::new(), &mut turn.cup)?;
+                (roll.total as u32, Some(roll))
+            }
+        };
+        let opened = ComplexTaskOpened {
+            difficulty: self.difficulty,
+            steps: Some(steps),
+            roll,
+            unit: self.unit.unwrap_or(self.difficulty.default_unit()),
+            verb: text::optional("verb", self.verb.as_deref(), limits::NAME_CHARS)?,
+            participants: participants(turn, &self.participants)?,
+            tiers: self.tiers.as_ref().map(Tiers::checked).transpose()?,
+            deadline: deadline(self.deadline)?,
+        };
+        turn.opening(&self.title, self.secrecy.unwrap_or_default(), ComplexEvent::ComplexTaskOpened(Box::new(opened)))
+    }
+}
+
+impl ComplexTask {
+    fn decide(&self, turn: &mut Turn, task: &Task, command: &ComplexCommand) -> Decided<ComplexEvent> {
+        use {ComplexCommand::*, ComplexEvent::*};
+        let (id, by) = (turn.seq, turn.actor.name.clone());
+        Ok(match command {
+            OpenComplexTask(_) => unreachable!("an opening names no task"),
+            SpendTime { turn: nth, units, span, character, faces, .. } => {
+                let units = self.units_asked(turn, *units, *span)?;
+                self.may_spend(turn, task, *nth)?;
+                turn.enter_faces(faces, task.secrecy == Secrecy::Blind)?;
+                let who = self.roller_name(turn, character)?;
+                let (spent, after) = self.spend(units, turn.roster(), &mut turn.cup)?;
+                let (verb, units) = (self.verb.clone(), spent.len() as u32);
+                TimeSpent { who, verb, unit: self.unit, units, spent, after: after.told(task.secrecy) }
+            }
+            ClaimRelevance { tier, reason, party, .. } => self.claim(turn, task.id, *tier, reason, *party)?,
+            WithdrawClaim { claim, .. } => {
+                let claim = self.waiting_claim(*claim)?;
+                turn.own_or_gm(claim.who.seat, "claim")?;
+                ClaimWithdrawn { claim }
+            }
+            GrantClaim { claim, tier, .. } => {
+                let asked = match self.relevance.iter().find(|granted| granted.id == *claim) {
+                    Some(granted) => {
+                        require!(tier.is_some_and(|tier| tier != granted.tier), AlreadyDone, "That is granted already.");
+                        Relevance { by, ..granted.clone() }
+                    }
+                    None => {
+                        room_for("relevance grants on a task", self.relevance.len(), limits::TASK_ITEMS)?;
+                        let Claim { id, who, tier, reason, party } = self.waiting_claim(*claim)?;
+                        Relevance { id, holder: (!party).then_some(who), tier, reason: Some(reason), by }
+                    }
+                };
+                RelevanceGranted { relevance: Relevance { tier: tier.unwrap_or(asked.tier), ..asked } }
+            }
+            DeclineClaim { claim, reason, .. } => {
+                ClaimDeclined { claim: self.waiting_claim(*claim)?, reason: text::reason(reason)? }
+            }
+            GrantRelevance { tier, reason, seat, .. } => {
+                room_for("relevance grants on a task", self.relevance.len(), limits::TASK_ITEMS)?;
+                let holder = seat.map(|seat| turn.cast(seat, &None)).transpose()?;
+                let reason = text::reason(reason)?.or_else(|| self.tiers.as_ref()?.words(*tier));
+                RelevanceGranted { relevance: Relevance { id, holder, tier: *tier, reason, by } }
+            }
+            WithdrawRelevance { relevance, reason, .. } => {
+                let relevance = pick("granted relevance", &self.relevance, *relevance, |granted| granted.id)?;
+                RelevanceWithdrawn { relevance, reason: text::reason(reason)? }
+            }
+            SetTiers { tiers, private, .. } => TiersSet { tiers: tiers.checked()?, private: *private },
+            GrantWindfall { reason, .. } => {
+                WindfallGranted { reason: text::reason(reason)?, after: self.windfall().told(task.secrecy) }
+            }
+            AddObstacle { modifier, reason, lasting, .. } => {
+                room_for("obstacles on a task", self.obstacles.len(), limits::TASK_ITEMS)?;
+                let modifier = within("An obstacle's modifier", *modifier, -limits::MODIFIER_POINTS, -1)?;
+                ObstacleAdded { obstacle: Obstacle { id, modifier, reason: text::reason(reason)?, lasting: *lasting, by } }
+            }
+            LiftObstacle { obstacle, .. } => {
+                ObstacleLifted { obstacle: pick("obstacle", &self.obstacles, *obstacle, |obstacle| obstacle.id)? }
+            }
+            AddGate { text, .. } => {
+                room_for("gates on a task", self.gates.len(), limits::TASK_ITEMS)?;
+                GateAdded { gate: Gate { id, text: text::line("gate", text, limits::REASON_CHARS)? } }
+            }
+            ClearGate { gate, .. } => {
+                require!(!self.gates.is_empty(), NotFound, "“{}” has no gate to clear.", task.title);
+                GateCleared { gate: pick("gate", &self.gates, gate.unwrap_or(self.gates[0].id), |gate| gate.id)? }
+            }
+            AddClue { step, text, gate, .. } => {
+                room_for("clues on a task", self.prepared.clues.len(), limits::TASK_ITEMS)?;
+                let step = within("The clue's Step", *step, self.progress().0 + 1, self.steps_needed.unwrap_or_default())?;
+                ClueAdded { clue: Clue { step, text: text.clone(), gate: gate.clone() }.checked()? }
+            }
+            RemoveClue { step, .. } => {
+                let there = self.prepared.clues.iter().any(|clue| clue.step == *step);
+                require!(there, NotFound, "No clue waits at Step {step}.");
+                ClueRemoved { step: *step }
+            }
+            SetParticipants { seats, .. } => ParticipantsSet { participants: participants(turn, seats)? },
+            NameRoller { seat, .. } => {
+                let roller = seat.map(|seat| turn.cast(seat, &None)).transpose()?;
+                let outside = roller.as_ref().filter(|roller| !self.takes_part(roller.seat, turn.roster()));
+                require!(outside.is_none(), BadValue, "That seat is not taking part. Add it to the participants first.");
+                RollerNamed { roller }
+            }
+            SetUnit { unit, .. } => UnitSet { unit: *unit },
+            SetDeadline { units, .. } => DeadlineSet { deadline: deadline(*units)? },
+            CorrectProgress { steps_done, steps_needed: needed, reason, .. } => {
+                require!(steps_done.or(*needed).is_some(), BadValue, "Give the Steps done, the Steps needed, or both.");
+                let (progress, owed) = self.progress();
+                let needed = steps_needed(needed.or(self.steps_needed).unwrap_or_default())?;
+                let progress = steps_done.map_or(Ok(progress), |done| within("The Steps done", done, 0, needed))?;
+                ProgressCorrected { reason: text::reason(reason)?, after: self.standing(progress, Some(needed), owed) }
+            }
+        })
+    }
+
+    fn units_asked(&self, turn: &Turn, units: Option<u32>, span: Option<Unit>) -> Decided<u32> {
+        require!(units.is_none() || span.is_none(), BadValue, "Give a number of units or a span of time, not both.");
+        let fitted = |span: Unit| {
+            let message = format!("{span} is not a whole number of this task's unit, {}. Give a number of units.", self.unit);
+            self.unit.fits_in(span).ok_or_else(|| Code::BadValue.because(message))
+        };
+        let units = span.map_or(Ok(units.unwrap_or(1).into()), fitted)?;
+        require!(units <= 1 || turn.sender.is_gm(), NotAllowed, "Only the GM lets several time units pass. Spend one.");
+        Ok(within("The time units spent in one go", units, 1, limits::UNITS_PER_COMMAND.into())? as u32)
+    }
+
+    /// Nothing here depends on progress, which a blind task hides.
+    fn may_spend(&self, turn: &Turn, task: &Task, nth: Option<u32>) -> Decided<()> {
+        let (title, next) = (&task.title, self.units_spent + 1);
+        match nth {
+            Some(nth) if nth > next || nth == 0 => {
+                return Err(Code::BadValue.because(format!("The next time unit of “{title}” is {next}, not {nth}.")));
+            }
+            Some(nth) => require!(nth == next, TurnSpent, "Time unit {nth} is spent already. See the result, then go on."),
+            None => {}
+        }
+        if let Some(gate) = self.gates.first() {
+            let message = format!("“{title}” waits at a gate: {} The GM clears it.", text::stop(&gate.text));
+            return Err(Code::Gated.because(message));
+        }
+        require!(!self.out_of_time(), DeadlinePassed, "Time has run out on “{title}”. The GM can move the deadline.");
+        task.not_held(turn)?;
+        if !turn.actor.is_gm() {
+            self.must_take_part(turn)?;
+            let named = self.named_roller(turn.roster()).filter(|&seat| seat != turn.actor.id);
+            if let Some(seat) = named.and_then(|seat| turn.roster().get(seat)) {
+                return Err(Code::NotYourTurn.because(format!("The GM named {} to roll. Wait for them.", seat.name)));
+            }
+        }
+        Ok(())
+    }
+
+    fn must_take_part(&self, turn: &Turn) -> Decided<()> {
+        let inside = self.takes_part(turn.actor.id, turn.roster());
+        require!(inside, NotYourTurn, "{} is not taking part in this task. Ask the GM.", turn.actor.name);
+        Ok(())
+    }
+
+    /// A GM who spends time does so for the named roller, or else for the party.
+    fn roller_name(&self, turn: &mut Turn, character: &Option<String>) -> Decided<Option<String>> {
+        let named = self.named_roller(turn.roster()).filter(|_| turn.actor.is_gm());
+        if named.is_none() && character.is_none() && turn.actor.is_gm() {
+            return Ok(None);
+        }
+        let seat = named.unwrap_or(turn.actor.id);
+        turn.stand_in_for(seat);
+        Ok(Some(turn.cast(seat, character)?.name))
+    }
+
+    fn claim(&self, turn: &Turn, task: TaskId, tier: Tier, reason: &Option<String>, party: bool) -> Decided<ComplexEvent> {
+        self.must_take_part(turn)?;
+        room_for("claims waiting on a task", self.claims.len(), limits::TASK_ITEMS)?;
+        let reason = text::reason(reason)?.or_else(|| self.tiers.as_ref()?.words(tier));
+        let missing = || Code::BadValue.because(format!("A claim needs a reason. Say why you would help on task #{task}."));
+        let who = turn.cast(turn.actor.id, &None)?;
+        Ok(ComplexEvent::RelevanceClaimed { claim: Claim { id: turn.seq, who, tier, reason: reason.ok_or_else(missing)?, party } })
+    }
+
+    fn waiting_claim(&self, id: Seq) -> Decided<Claim> {
+        pick("waiting claim", &self.claims, id, |claim| claim.id)
+    }
+}

@@ -1,0 +1,209 @@
+//! What happens on a complex task, and what each secrecy leaves out of it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Clue, Difficulty, Tier, Tiers, Unit};
+use crate::{
+    ids::Seq,
+    table::Actor,
+    tasks::{
+        Roll, Secrecy,
+        system::{Hidden, SystemEvent},
+    },
+    text::is_default,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr, strum::VariantNames)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ComplexEvent {
+    ComplexTaskOpened(Box<ComplexTaskOpened>),
+    TimeSpent {
+        /// The character or seat that rolled. Null when the GM lets time pass for the party.
+        who: Option<String>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        verb: Option<String>,
+        unit: Unit,
+        units: u32,
+        /// One for each unit. Empty where the task is blind.
+        spent: Vec<Spent>,
+        after: Standing,
+    },
+    ProgressRescored {
+        unit: Unit,
+        /// Null where the task is blind.
+        spent: Option<Spent>,
+        after: Standing,
+    },
+    WindfallGranted { reason: Option<String>, after: Standing },
+    ProgressCorrected { reason: Option<String>, after: Standing },
+    RelevanceClaimed { claim: Claim },
+    ClaimWithdrawn { claim: Claim },
+    ClaimDeclined { claim: Claim, reason: Option<String> },
+    RelevanceGranted { relevance: Relevance },
+    RelevanceWithdrawn { relevance: Relevance, reason: Option<String> },
+    TiersSet { tiers: Tiers, private: bool },
+    ObstacleAdded { obstacle: Obstacle },
+    ObstacleLifted { obstacle: Obstacle },
+    GateAdded { gate: Gate },
+    GateCleared { gate: Gate },
+    ClueAdded { clue: Clue },
+    ClueRemoved { step: u32 },
+    ParticipantsSet { participants: Option<Vec<Actor>> },
+    RollerNamed { roller: Option<Actor> },
+    UnitSet { unit: Unit },
+    DeadlineSet { deadline: Option<u32> },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ComplexTaskOpened {
+    pub difficulty: Difficulty,
+    /// Null where hidden.
+    pub steps: Option<u32>,
+    /// Null where hidden, or where the GM set the Steps.
+    pub roll: Option<Roll>,
+    pub unit: Unit,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub verb: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub participants: Option<Vec<Actor>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tiers: Option<Tiers>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub deadline: Option<u32>,
+}
+
+/// One time unit.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Spent {
+    /// Null for the Step that was owed.
+    pub roll: Option<Roll>,
+    /// Gained: 0 or 1.
+    pub steps: u32,
+}
+
+/// Where the work stands after an event. What is hidden is null.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Standing {
+    pub steps_done: Option<u32>,
+    pub steps_needed: Option<u32>,
+    /// Whether the next time unit gives a Step with no roll.
+    pub owed: Option<bool>,
+    pub done: bool,
+    /// Those reached just now.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub clues: Vec<Found>,
+}
+
+/// A [`Clue`] as the table learns it: without its Step, which a blind task hides.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Found {
+    pub text: String,
+    pub gate: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Claim {
+    pub id: Seq,
+    pub who: Actor,
+    pub tier: Tier,
+    pub reason: String,
+    pub party: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Relevance {
+    /// The claim's, if it was claimed.
+    pub id: Seq,
+    /// Null for the party's.
+    pub holder: Option<Actor>,
+    pub tier: Tier,
+    pub reason: Option<String>,
+    pub by: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Obstacle {
+    pub id: Seq,
+    pub modifier: i32,
+    pub reason: Option<String>,
+    pub lasting: bool,
+    pub by: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Gate {
+    pub id: Seq,
+    pub text: String,
+}
+
+impl ComplexEvent {
+    /// Where the work stands, if this event moved it.
+    pub fn standing(&self) -> Option<&Standing> {
+        match self {
+            Self::TimeSpent { after, .. }
+            | Self::ProgressRescored { after, .. }
+            | Self::WindfallGranted { after, .. }
+            | Self::ProgressCorrected { after, .. } => Some(after),
+            _ => None,
+        }
+    }
+}
+
+impl SystemEvent for ComplexEvent {
+    fn sentence(&self, by: &str, title: &str) -> String {
+        self.in_words(by, title)
+    }
+
+    fn hidden(&self, secrecy: Secrecy) -> Option<Hidden> {
+        use {ComplexEvent::*, Secrecy::*};
+        let blind = |after: &Standing| Standing { steps_done: None, steps_needed: None, owed: None, ..after.clone() };
+        let shown = match (self, secrecy) {
+            (ClueAdded { .. } | ClueRemoved { .. } | TiersSet { private: true, .. }, _) => return Some(Hidden::Prepared),
+            (_, Open | GmOnly) => return None,
+            (ComplexTaskOpened(opened), _) => {
+                ComplexTaskOpened(Box::new(self::ComplexTaskOpened { steps: None, roll: None, ..*opened.clone() }))
+            }
+            (ProgressCorrected { reason, after }, HiddenTotal) => {
+                ProgressCorrected { reason: reason.clone(), after: Standing { steps_needed: None, ..after.clone() } }
+            }
+            // No other event of such a task states its Steps.
+            (_, HiddenTotal) => return None,
+            (TimeSpent { who, verb, unit, units, after, .. }, Blind) => {
+                let (who, verb) = (who.clone(), verb.clone());
+                TimeSpent { who, verb, unit: *unit, units: *units, spent: Vec::new(), after: blind(after) }
+            }
+            (ProgressRescored { unit, after, .. }, Blind) => ProgressRescored { unit: *unit, spent: None, after: blind(after) },
+            (WindfallGranted { reason, after }, Blind) => WindfallGranted { reason: reason.clone(), after: blind(after) },
+            (ProgressCorrected { reason, after }, Blind) => ProgressCorrected { reason: reason.clone(), after: blind(after) },
+            (
+                RelevanceClaimed { .. }
+                | ClaimWithdrawn { .. }
+                | ClaimDeclined { .. }
+                | RelevanceGranted { .. }
+                | RelevanceWithdrawn { .. }
+                | TiersSet { .. }
+                | ObstacleAdded { .. }
+                | ObstacleLifted { .. }
+                | GateAdded { .. }
+                | GateCleared { .. }
+                | ParticipantsSet { .. }
+                | RollerNamed { .. }
+                | UnitSet { .. }
+                | DeadlineSet { .. },
+                Blind,
+            ) => return None,
+        };
+        Some(Hidden::Redacted(shown.into()))
+    }
+
+    fn rolls(&self) -> Vec<&Roll> {
+        match self {
+            Self::ComplexTaskOpened(opened) => opened.roll.iter().collect(),
+            Self::TimeSpent { spent, .. } => spent.iter().flat_map(|spent| &spent.roll).collect(),
+            Self::ProgressRescored { spent, .. } => spent.iter().flat_map(|spent| &spent.roll).collect(),
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Everything that moves a complex task along. Deciding and verifying both come here.
+
+use itertools::Itertools;
+
+use super::{
+    ComplexEvent, ComplexTask, Found, Relevance, Spent, Standing,
+    rules::{Earned, PROGRESS_DICE},
+};
+use crate::{
+    ledger::Dice,
+    refusal::{Code, Decided},
+    table::{Cup, Roster},
+    tasks::{Modifier, Recheck, Roll, Secrecy},
+};
+
+impl Standing {
+    /// Leaves out the Steps needed where rolls are open and they are not.
+    pub(super) fn told(self, secrecy: Secrecy) -> Self {
+        Self { steps_needed: self.steps_needed.filter(|_| secrecy != Secrecy::HiddenTotal), ..self }
+    }
+}
+
+impl ComplexTask {
+    /// The relevance of the party and of those who take part, the one that counts first.
+    pub(super) fn relevance_in_play(&self, roster: &Roster) -> impl Iterator<Item = &Relevance> {
+        let present = |relevance: &&Relevance| relevance.holder.as_ref().is_none_or(|who| self.takes_part(who.seat, roster));
+        self.relevance.iter().filter(present).sorted_by_key(|relevance| -relevance.tier.bonus())
+    }
+
+    /// The modifiers of the next roll, or of the ones after it.
+    pub(super) fn modifiers(&self, roster: &Roster, next: bool) -> Vec<Modifier> {
+        let relevance = self.relevance_in_play(roster).enumerate().map(|(place, relevance)| {
+            let source = relevance.reason.clone().unwrap_or_else(|| format!("{} relevance", relevance.tier));
+            Modifier { unstacked: place > 0, ..Modifier::new(relevance.tier.bonus(), source, &relevance.by) }
+        });
+        let obstacles = self.obstacles.iter().filter(|obstacle| next || obstacle.lasting).map(|obstacle| {
+            Modifier::new(obstacle.modifier, obstacle.reason.as_deref().unwrap_or("obstacle"), &obstacle.by)
+        });
+        relevance.chain(obstacles).collect()
+    }
+
+    /// Where the work would stand at `steps_done` of `steps_needed`.
+    pub(super) fn standing(&self, steps_done: u32, steps_needed: Option<u32>, owed: bool) -> Standing {
+        let done = steps_needed.is_some_and(|needed| steps_done >= needed);
+        let reached = self.prepared.clues.iter().take_while(|clue| clue.step <= steps_done);
+        let clues = reached.map(|clue| Found { text: clue.text.clone(), gate: clue.gate.clone().filter(|_| !done) });
+        Standing { steps_done: Some(steps_done), steps_needed, owed: Some(owed && !done), done, clues: clues.collect() }
+    }
+
+    /// Progress, and whether a Step is owed, in a fold that is told them.
+    pub(super) fn progress(&self) -> (u32, bool) {
+        (self.steps_done.unwrap_or_default(), self.owed.unwrap_or_default())
+    }
+
+    /// Spends up to `units`, stopping early at the end, a clue or the deadline.
+    pub(super) fn spend(&self, units: u32, roster: &Roster, cup: &mut Cup) -> Decided<(Vec<Spent>, Standing)> {
+        let units = self.deadline.map_or(units, |deadline| units.min(deadline.saturating_sub(self.units_spent)));
+        let (mut steps_done, mut owed) = self.progress();
+        let mut run: Vec<Spent> = Vec::new();
+        loop {
+            let next = run.iter().all(|spent| spent.roll.is_none());
+            let roll = (!owed).then(|| Roll::throw(&PROGRESS_DICE, self.modifiers(roster, next), cup)).transpose()?;
+            let earned = roll.as_ref().map_or(Earned::Step, |roll| Earned::by(roll.total));
+            (steps_done, owed) = (steps_done + earned.steps(), earned == Earned::StepAndNext);
+            run.push(Spent { roll, steps: earned.steps() });
+            let after = self.standing(steps_done, self.steps_needed, owed);
+            if run.len() >= units as usize || after.done || !after.clues.is_empty() {
+                return Ok((run, after));
+            }
+        }
+    }
+
+    pub(super) fn windfall(&self) -> Standing {
+        let (steps_done, owed) = self.progress();
+        self.standing(steps_done + 1, self.steps_needed, owed)
+    }
+
+    pub(super) fn score_again(&self, correction: Modifier) -> Decided<(Spent, Standing)> {
+        let Some(Spent { roll: Some(roll), steps }) = &self.latest else {
+            let message = "The last thing to move this task was not a roll. Undo back to the roll, or correct the progress.";
+            return Err(Code::NotFound.because(message));
+        };
+        let roll = roll.corrected(correction);
+        let earned = Earned::by(roll.total);
+        let steps_done = self.progress().0.saturating_sub(*steps) + earned.steps();
+        let after = self.standing(steps_done, self.steps_needed, earned == Earned::StepAndNext);
+        Ok((Spent { roll: Some(roll), steps: earned.steps() }, after))
+    }
+
+    pub(super) fn work_out_again(&self, event: &ComplexEvent, roster: &Roster, dice: Option<&Dice>) -> Recheck {
+        use ComplexEvent::*;
+        // A player's fold knows of no clue, and may not know how many Steps end the task.
+        let agree = |ours: Standing, theirs: &Standing| {
+            let ended_unseen = theirs.done && self.steps_needed.is_none();
+            ours.steps_done == theirs.steps_done
+                && (ended_unseen || (ours.done, ours.owed) == (theirs.done, theirs.owed))
+                && (ours.clues.is_empty() || ours.clues == theirs.clues)
+        };
+        match event {
+            ComplexTaskOpened(opened) if opened.steps.is_none() => Recheck::Unknown,
+            ComplexTaskOpened(opened) if opened.roll.is_some() => Cup::recheck(dice, |cup| {
+                let roll = Roll::throw(opened.difficulty.steps_dice(), Vec::new(), cup)?;
+                Ok(opened.steps.map(i64::from) == Some(roll.total) && opened.roll == Some(roll))
+            }),
+            _ if event.standing().is_some_and(|after| after.steps_done.is_none()) => Recheck::Unknown,
+            TimeSpent { unit, units, spent, after, .. } => Cup::recheck(dice, |cup| {
+                let may = !self.done && self.gates.is_empty() && !self.out_of_time() && *unit == self.unit;
+                let (run, ours) = self.spend(spent.len() as u32, roster, cup)?;
+                Ok(may && spent.len() == *units as usize && run == *spent && agree(ours, after))
+            }),
+            WindfallGranted { after, .. } => Cup::recheck(dice, |_| Ok(agree(self.windfall(), after))),
+            ProgressRescored { spent, after, .. } => Cup::recheck(dice, |_| {
+                let correction = spent.as_ref().and_then(|spent| spent.roll.as_ref()?.modifiers.last());
+                let again = correction.map(|correction| self.score_again(correction.clone())).transpose()?;
+                Ok(again.is_some_and(|(unit, ours)| Some(unit) == *spent && agree(ours, after)))
+            }),
+            _ => Recheck::without_dice(dice),
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! A complex task's state, and how each event changes it.
+
+use super::{
+    Claim, ComplexCommand, ComplexEvent, ComplexTaskOpened, Difficulty, Found, GameTime, Gate, Obstacle,
+    OpenComplexTask, Preparation, Relevance, Spent, Standing, Tiers, Unit,
+};
+use crate::{
+    ids::{SeatId, Seq},
+    ledger::Dice,
+    refusal::Decided,
+    table::{Actor, Command, Roster},
+    tasks::{
+        Happening, Modifier, PlayView, Recheck, Secrecy, Task, TaskEvent,
+        system::System,
+        view::Prompt,
+    },
+};
+
+#[derive(Clone)]
+pub(in crate::tasks) struct ComplexTask {
+    pub(super) difficulty: Difficulty,
+    steps_were_rolled: bool,
+    pub(super) steps_needed: Option<u32>,
+    pub(super) steps_done: Option<u32>,
+    pub(super) owed: Option<bool>,
+    pub(super) done: bool,
+    pub(super) unit: Unit,
+    pub(super) units_spent: u32,
+    pub(super) time: GameTime,
+    pub(super) deadline: Option<u32>,
+    pub(super) verb: Option<String>,
+    /// `None` is everyone.
+    pub(super) participants: Option<Vec<SeatId>>,
+    pub(super) roller: Option<SeatId>,
+    pub(super) tiers: Option<Tiers>,
+    pub(super) prepared: Preparation,
+    pub(super) found: Vec<Found>,
+    pub(super) claims: Vec<Claim>,
+    pub(super) relevance: Vec<Relevance>,
+    pub(super) obstacles: Vec<Obstacle>,
+    /// Next-roll obstacles that a blind time unit may or may not have used.
+    pub(super) in_doubt: Vec<Seq>,
+    pub(super) gates: Vec<Gate>,
+    /// The latest time unit, while nothing else has moved the progress since.
+    pub(super) latest: Option<Spent>,
+}
+
+fn seats(actors: &Option<Vec<Actor>>) -> Option<Vec<SeatId>> {
+    actors.as_ref().map(|actors| actors.iter().map(|actor| actor.seat).collect())
+}
+
+impl ComplexTask {
+    pub(in crate::tasks) fn new(opened: &ComplexTaskOpened, prepared: &Preparation) -> Self {
+        Self {
+            difficulty: opened.difficulty,
+            steps_were_rolled: opened.roll.is_some(),
+            steps_needed: opened.steps,
+            steps_done: Some(0),
+            owed: Some(false),
+            done: false,
+            unit: opened.unit,
+            units_spent: 0,
+            time: GameTime::default(),
+            deadline: opened.deadline,
+            verb: opened.verb.clone(),
+            participants: seats(&opened.participants),
+            roller: None,
+            tiers: opened.tiers.clone(),
+            prepared: prepared.clone(),
+            found: Vec::new(),
+            claims: Vec::new(),
+            relevance: Vec::new(),
+            obstacles: Vec::new(),
+            in_doubt: Vec::new(),
+            gates: Vec::new(),
+            latest: None,
+        }
+    }
+
+    pub(super) fn takes_part(&self, seat: SeatId, roster: &Roster) -> bool {
+        roster.get(seat).is_some() && self.participants.as_ref().is_none_or(|seats| seats.contains(&seat))
+    }
+
+    /// The one who must roll, if the GM named someone who still takes part.
+    pub(super) fn named_roller(&self, roster: &Roster) -> Option<SeatId> {
+        self.roller.filter(|&seat| self.takes_part(seat, roster))
+    }
+
+    pub(super) fn out_of_time(&self) -> bool {
+        self.deadline.is_some_and(|deadline| self.units_spent >= deadline)
+    }
+
+    fn use_obstacles(&mut self, units: u32, spent: &[Spent]) {
+        let seen = !spent.is_empty();
+        // Two owed units never follow each other, so of any two blind ones at least one was rolled.
+        let rolled = if seen { spent.iter().any(|spent| spent.roll.is_some()) } else { units > 1 };
+        self.obstacles.retain(|obstacle| obstacle.lasting || !rolled && !self.in_doubt.contains(&obstacle.id));
+        let waiting = self.obstacles.iter().filter(|obstacle| !obstacle.lasting && !seen);
+        self.in_doubt = waiting.map(|obstacle| obstacle.id).collect();
+    }
+
+    fn stand(&mut self, seq: Seq, after: &Standing) {
+        (self.steps_done, self.owed, self.done) = (after.steps_done, after.owed, after.done);
+        self.steps_needed = after.steps_needed.or(self.steps_needed);
+        self.prepared.clues.retain(|clue| after.steps_done.is_none_or(|reached| clue.step > reached));
+        self.found.extend_from_slice(&after.clues);
+        self.gates.extend(after.clues.iter().filter_map(|clue| Some(Gate { id: seq, text: clue.gate.clone()? })));
+    }
+}
+
+impl System for ComplexTask {
+    fn apply(&mut self, seq: Seq, event: &Happening) {
+        use ComplexEvent::*;
+        let Happening::Complex(event) = event else { return };
+        if let Some(after) = event.standing() {
+            self.stand(seq, after);
+        }
+        match event {
+            ComplexTaskOpened(_) => {}
+            TimeSpent { unit, units, spent, .. } => {
+                self.units_spent += units;
+                self.time.add(*unit, *units);
+                self.use_obstacles(*units, spent);
+                self.latest = spent.last().cloned();
+            }
+            ProgressRescored { spent, .. } => self.latest.clone_from(spent),
+            WindfallGranted { .. } | ProgressCorrected { .. } => self.latest = None,
+            RelevanceClaimed { claim } => self.claims.push(claim.clone()),
+            ClaimWithdrawn { claim } | ClaimDeclined { claim, .. } => self.claims.retain(|kept| kept.id != claim.id),
+            RelevanceGranted { relevance } => {
+                self.claims.retain(|claim| claim.id != relevance.id);
+                self.relevance.retain(|kept| kept.id != relevance.id);
+                self.relevance.push(relevance.clone());
+            }
+            RelevanceWithdrawn { relevance, .. } => self.relevance.retain(|kept| kept.id != relevance.id),
+            TiersSet { tiers, private: true } => self.prepared.tiers = Some(tiers.clone()),
+            TiersSet { tiers, private: false } => (self.tiers, self.prepared.tiers) = (Some(tiers.clone()), None),
+            ObstacleAdded { obstacle } => self.obstacles.push(obstacle.clone()),
+            ObstacleLifted { obstacle } => self.obstacles.retain(|kept| kept.id != obstacle.id),
+            GateAdded { gate } => self.gates.push(gate.clone()),
+            GateCleared { gate } => self.gates.retain(|kept| kept != gate),
+            ClueAdded { clue } => {
+                let clues = &mut self.prepared.clues;
+                clues.retain(|kept| kept.step != clue.step);
+                clues.insert(clues.partition_point(|earlier| earlier.step < clue.step), clue.clone());
+            }
+            ClueRemoved { step } => self.prepared.clues.retain(|kept| kept.step != *step),
+            ParticipantsSet { participants } => self.participants = seats(participants),
+            RollerNamed { roller } => self.roller = roller.as_ref().map(|roller| roller.seat),
+            UnitSet { unit } => self.unit = *unit,
+            DeadlineSet { deadline } => self.deadline = *deadline,
+        }
+    }
+
+    fn is_done(&self) -> bool {
+        self.done
+    }
+
+    fn rescore(&self, correction: Modifier, secrecy: Secrecy) -> Decided<Happening> {
+        let (spent, after) = self.score_again(correction)?;
+        Ok(ComplexEvent::ProgressRescored { unit: self.unit, spent: Some(spent), after: after.told(secrecy) }.into())
+    }
+
+    fn recheck(&self, event: &TaskEvent, roster: &Roster, dice: Option<&Dice>) -> Recheck {
+        match &event.what {
+            Happening::Complex(event) => self.work_out_again(event, roster, dice),
+            _ => Recheck::without_dice(dice),
+        }
+    }
+
+    fn as_command(&self, task: &Task, roster: &Roster) -> Command {
+        let seated = |seats: &Vec<SeatId>| seats.iter().copied().filter(|&seat| roster.get(seat).is_some()).collect();
+        let open = OpenComplexTask {
+            title: task.title.clone(),
+            difficulty: self.difficulty,
+            steps: self.steps_needed.filter(|_| !self.steps_were_rolled),
+            unit: Some(self.unit),
+            secrecy: Some(task.secrecy),
+            verb: self.verb.clone(),
+            participants: self.participants.as_ref().map(seated),
+            tiers: self.tiers.clone(),
+            deadline: self.deadline,
+            faces: None,
+        };
+        ComplexCommand::OpenComplexTask(Box::new(open)).into()
+    }
+
+    fn view(&self, task: &Task, roster: &Roster, gm: bool) -> PlayView {
+        PlayView::Complex(Box::new(self.card(task, roster, gm)))
+    }
+
+    fn prompt(&self, task: &Task, roster: &Roster, gm: bool) -> Prompt {
+        self.next_moves(task, roster, gm)
+    }
+}

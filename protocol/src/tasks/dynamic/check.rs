@@ -1,0 +1,135 @@
+//! The check: its dice, its modifiers and its score. Deciding, verifying and the odds all come here.
+
+use std::sync::{LazyLock, OnceLock};
+
+use itertools::iproduct;
+use strum::VariantArray;
+
+use super::{Band, Criticals, Declaration, DynamicEvent, DynamicTask, Grit, Outcome, Rating, Scored, Training, odds::Spread};
+use crate::{
+    dice::Expr,
+    ledger::Dice,
+    refusal::{Code, Decided},
+    require,
+    table::{Cup, Roster},
+    tasks::{Modifier, Recheck, Roll},
+};
+
+pub(super) struct CheckDice {
+    pub expr: Expr,
+    pub criticals: Criticals,
+    /// Worked out when first asked for. `None` if that is too costly.
+    pub spread: OnceLock<Option<Spread>>,
+}
+
+impl CheckDice {
+    pub fn new(notation: &str, criticals: Criticals) -> Decided<Self> {
+        let expr: Expr = notation.parse()?;
+        require!(expr.prefix_mode().is_none(), BadDice, "Give the dice alone. The task's secrecy says who sees them.");
+        let has_natural = criticals == Criticals::Margin || expr.natural().is_some();
+        require!(has_natural, BadDice, "Natural criticals need dice that start with one die, such as 1d20+5.");
+        Ok(Self { expr, criticals, spread: OnceLock::new() })
+    }
+
+    pub fn of(training: Training, grit: Grit) -> &'static Self {
+        static ALL: LazyLock<Vec<CheckDice>> = LazyLock::new(|| {
+            let grits = (1..=6).filter_map(|half| Grit::try_from(2 * half).ok());
+            let each = iproduct!(Training::VARIANTS, grits).map(|(training, grit)| training.notation(grit));
+            each.map(|dice| CheckDice::new(&dice, Criticals::Margin).expect("the rules' own dice")).collect()
+        });
+        &ALL[training as usize * 6 + grit.sides() as usize / 2 - 1]
+    }
+}
+
+impl DynamicTask {
+    pub(super) fn dice_for(&self, training: Option<Training>, grit: Grit) -> Option<&CheckDice> {
+        self.own_dice.as_deref().or(training.map(|training| CheckDice::of(training, grit)))
+    }
+
+    pub(super) fn support_sum(&self) -> i32 {
+        self.supports.iter().filter_map(|support| support.rating).map(Rating::value).sum()
+    }
+
+    pub(super) fn capped(&self, support: i32) -> i32 {
+        if self.terms.cap { support.clamp(-Rating::MOST, Rating::MOST) } else { support }
+    }
+
+    /// The modifiers of every round: the lead's penalties and the GM's difficulty.
+    pub(super) fn lasting_modifiers(&self, roster: &Roster) -> Vec<Modifier> {
+        let penalties = roster.sheet(&self.lead).into_iter().flat_map(|sheet| &sheet.penalties);
+        let difficulty = Some(self.terms.difficulty).filter(|difficulty| difficulty.modifier() != 0);
+        penalties
+            .map(|penalty| Modifier::new(penalty.value, &penalty.name, &self.lead.name))
+            .chain(difficulty.map(|level| Modifier::new(level.modifier(), level.to_string(), &self.terms.by)))
+            .collect()
+    }
+
+    /// The modifiers of this round's check.
+    pub(super) fn modifiers(&self, roster: &Roster) -> Vec<Modifier> {
+        let supports = self.supports.iter().filter_map(|support| {
+            Some(Modifier::new(support.rating?.value(), format!("{}'s help", support.who.name), support.rated_by.as_ref()?))
+        });
+        let over_cap = self.capped(self.support_sum()) - self.support_sum();
+        let bonuses = self.declaration.iter().flat_map(|declaration| &declaration.bonuses);
+        supports
+            .chain((over_cap != 0).then(|| Modifier::new(over_cap, "cap on support", &self.terms.by)))
+            .chain(bonuses.map(|bonus| Modifier::new(bonus.value, &bonus.name, &self.lead.name)))
+            .chain(self.added.iter().cloned())
+            .chain(self.lasting_modifiers(roster))
+            .collect()
+    }
+
+    fn score(&self, round: u32, roll: Roll) -> Scored {
+        let opened = &self.opened;
+        let natural = roll.faces.iter().find(|die| die.counts()).filter(|_| opened.criticals == Criticals::Natural);
+        let result = Band::of(roll.total, opened.dc, natural.map(|die| (die.sides, die.face)));
+        let markers = result.mark(self.markers_after(round - 1).unwrap_or_default());
+        let outcome = (round == opened.rounds).then(|| Outcome::of(opened.rounds, markers));
+        let stakes = outcome.and_then(|outcome| opened.stakes.of(outcome).clone());
+        Scored { roll, dc: opened.dc, result, markers, outcome, stakes }
+    }
+
+    /// The declaration, if the check can be rolled now.
+    pub(super) fn ready(&self, roster: &Roster) -> Decided<&Declaration> {
+        let lead = &self.lead.name;
+        let undeclared = || Code::NotDeclared.because(format!("{lead} must first declare a skill for this round."));
+        let declaration = self.declaration.as_ref().ok_or_else(undeclared)?;
+        require!(declaration.accepted, AwaitingRuling, "The GM has yet to accept {}. Wait for that.", declaration.skill);
+        if let Some(support) = self.unrated(roster).next() {
+            let message = format!("The GM has yet to rate or dismiss {}'s support. Wait for that.", support.who.name);
+            return Err(Code::AwaitingRuling.because(message));
+        }
+        Ok(declaration)
+    }
+
+    pub(super) fn roll(&self, roster: &Roster, cup: &mut Cup) -> Decided<DynamicEvent> {
+        let declaration = self.ready(roster)?;
+        let dice = self.dice_for(declaration.training, declaration.grit);
+        let dice = dice.ok_or_else(|| Code::NotDeclared.because("Declare again, with the training."))?;
+        let round = self.played() + 1;
+        let scored = Some(self.score(round, Roll::throw(&dice.expr, self.modifiers(roster), cup)?));
+        let (lead, skill) = (self.lead.clone(), declaration.skill.clone());
+        Ok(DynamicEvent::CheckRolled { lead, skill, round, rounds: self.opened.rounds, scored })
+    }
+
+    pub(super) fn score_again(&self, correction: Modifier) -> Decided<Scored> {
+        let latest = self.checks.last().and_then(Option::as_ref);
+        let latest = latest.ok_or_else(|| Code::NotFound.because("No check has been rolled on this task yet."))?;
+        Ok(self.score(self.played(), latest.roll.corrected(correction)))
+    }
+
+    pub(super) fn work_out_again(&self, event: &DynamicEvent, roster: &Roster, dice: Option<&Dice>) -> Recheck {
+        use DynamicEvent::*;
+        match event {
+            CheckRolled { scored: None, .. } | CheckRescored { scored: None, .. } => Recheck::Unknown,
+            CheckRolled { round, rounds, .. } => {
+                Cup::recheck(dice, |cup| Ok(round <= rounds && self.roll(roster, cup)? == *event))
+            }
+            CheckRescored { scored: Some(scored), .. } => Cup::recheck(dice, |_| {
+                let again = scored.roll.modifiers.last().map(|correction| self.score_again(correction.clone()));
+                Ok(again.transpose()?.as_ref() == Some(scored))
+            }),
+            _ => Recheck::without_dice(dice),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! What can be asked of a dynamic or social task.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{CheckDifficulty, Criticals, Grit, Preset, Rating, Scene, Stakes, Training};
+use crate::{
+    ids::{SeatId, Seq, TaskId},
+    tasks::{Bonus, Secrecy},
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr, strum::VariantNames)]
+#[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
+#[strum(serialize_all = "snake_case")]
+pub enum DynamicCommand {
+    OpenDynamicTask(Box<OpenDynamicTask>),
+    /// The lead names a skill and plays it out, in place of any earlier declaration this round.
+    Declare {
+        task: TaskId,
+        skill: String,
+        /// May be left out if it is on the lead's sheet or was declared before.
+        training: Option<Training>,
+        grit: Option<Grit>,
+        snippet: Option<String>,
+        /// Said aloud, in place of a snippet.
+        #[serde(default)]
+        spoken: bool,
+        /// Traits on the lead's sheet to call on, by name.
+        #[serde(default)]
+        traits: Vec<String>,
+        /// Traits and penalties that are on no sheet.
+        #[serde(default)]
+        modifiers: Vec<Bonus>,
+    },
+    WithdrawDeclaration { task: TaskId },
+    /// Accepts or declines a skill other than the suggested one.
+    RuleOnSkill { task: TaskId, accept: bool, reason: Option<String> },
+    OfferSupport {
+        task: TaskId,
+        snippet: Option<String>,
+        #[serde(default)]
+        spoken: bool,
+        character: Option<String>,
+    },
+    WithdrawSupport { task: TaskId, support: Seq },
+    /// Rates an offer, or changes its rating.
+    RateSupport { task: TaskId, support: Seq, rating: Rating },
+    /// Rates a character's help, whether it was offered here or only spoken.
+    RateHelp { task: TaskId, seat: SeatId, character: Option<String>, rating: Rating },
+    DismissSupport { task: TaskId, support: Seq, reason: Option<String> },
+    /// A modifier for this round's check.
+    AddModifier { task: TaskId, modifier: i32, reason: Option<String> },
+    ChangeLead { task: TaskId, lead: SeatId, character: Option<String> },
+    /// Changes what is given, from this round on. A blank `skill` suggests none.
+    ChangeTerms { task: TaskId, difficulty: Option<CheckDifficulty>, cap: Option<bool>, skill: Option<String> },
+    RollCheck {
+        task: TaskId,
+        /// Which round this is, from 1. Of two presses for the same one, the second is refused.
+        round: Option<u32>,
+        /// The training die, then the grit die.
+        faces: Option<Vec<i64>>,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OpenDynamicTask {
+    /// Fills in the title, scene, rounds, skill and stakes, where they are not given.
+    pub preset: Option<Preset>,
+    pub title: Option<String>,
+    pub scene: Option<Scene>,
+    /// 1, 2 or 3.
+    pub rounds: Option<u32>,
+    /// Only a draft or a follow-up may leave it out.
+    pub lead: Option<SeatId>,
+    /// The lead's character, by name.
+    pub character: Option<String>,
+    /// The GM's suggestion. Another skill needs the GM's yes.
+    pub skill: Option<String>,
+    pub secrecy: Option<Secrecy>,
+    pub difficulty: Option<CheckDifficulty>,
+    /// Whether a round's support sums to at most 2 either way.
+    pub cap: Option<bool>,
+    pub stakes: Option<Stakes>,
+    /// For other games: the check's dice, in place of training and grit.
+    pub dice: Option<String>,
+    pub dc: Option<i32>,
+    pub criticals: Option<Criticals>,
+    /// The task whose partial result this one follows from.
+    pub follows: Option<TaskId>,
+}
+
+impl OpenDynamicTask {
+    pub(in crate::tasks) fn led_by(&self, lead: Option<SeatId>, character: &Option<String>) -> Self {
+        let kept = self.character.clone().filter(|_| lead.is_none() || lead == self.lead);
+        Self { lead: lead.or(self.lead), character: character.clone().or(kept), ..self.clone() }
+    }
+}

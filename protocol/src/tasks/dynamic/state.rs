@@ -1,0 +1,153 @@
+//! A dynamic task's state, and how each event changes it.
+
+use std::sync::Arc;
+
+use super::{
+    Declaration, DynamicCommand, DynamicEvent, DynamicTaskOpened, OpenDynamicTask, Scored, Support, Terms,
+    check::CheckDice,
+};
+use crate::{
+    ids::Seq,
+    ledger::Dice,
+    refusal::Decided,
+    table::{Actor, Command, Roster},
+    tasks::{Happening, Modifier, PlayView, Recheck, Secrecy, Task, TaskEvent, system::System, view::Prompt},
+};
+
+#[derive(Clone)]
+pub(in crate::tasks) struct DynamicTask {
+    /// For what never changes. The lead and the terms are the fields below.
+    pub(super) opened: Arc<DynamicTaskOpened>,
+    pub(super) own_dice: Option<Arc<CheckDice>>,
+    pub(super) lead: Actor,
+    pub(super) terms: Terms,
+    /// One for each round played; `None` where the fold was not told.
+    pub(super) checks: Vec<Option<Arc<Scored>>>,
+    /// What this lead declared in the round before.
+    pub(super) previous: Option<Declaration>,
+    pub(super) declaration: Option<Declaration>,
+    pub(super) supports: Vec<Support>,
+    pub(super) added: Vec<Modifier>,
+}
+
+impl DynamicTask {
+    pub(in crate::tasks) fn new(opened: &DynamicTaskOpened) -> Self {
+        let own_dice = opened.dice.as_ref().and_then(|dice| CheckDice::new(dice, opened.criticals).ok());
+        Self {
+            opened: Arc::new(opened.clone()),
+            own_dice: own_dice.map(Arc::new),
+            lead: opened.lead.clone(),
+            terms: opened.terms.clone(),
+            checks: Vec::new(),
+            previous: None,
+            declaration: None,
+            supports: Vec::new(),
+            added: Vec::new(),
+        }
+    }
+
+    pub(super) fn played(&self) -> u32 {
+        self.checks.len() as u32
+    }
+
+    /// The markers after `rounds` of them, in a fold that is told.
+    pub(super) fn markers_after(&self, rounds: u32) -> Option<u32> {
+        match rounds.checked_sub(1) {
+            Some(last) => self.checks.get(last as usize)?.as_ref().map(|scored| scored.markers),
+            None => Some(0),
+        }
+    }
+
+    /// This round's support. An offer lapses if its seat leaves before it is rated.
+    pub(super) fn supports(&self, roster: &Roster) -> impl Iterator<Item = &Support> {
+        self.supports.iter().filter(|support| support.rating.is_some() || roster.get(support.who.seat).is_some())
+    }
+
+    pub(super) fn unrated(&self, roster: &Roster) -> impl Iterator<Item = &Support> {
+        self.supports(roster).filter(|support| support.rating.is_none())
+    }
+}
+
+impl System for DynamicTask {
+    fn apply(&mut self, _: Seq, event: &Happening) {
+        use DynamicEvent::*;
+        let Happening::Dynamic(event) = event else { return };
+        match event {
+            DynamicTaskOpened(_) => {}
+            Declared { declaration, .. } => self.declaration = Some(declaration.clone()),
+            SkillRuled { accepted: true, .. } => self.declaration.iter_mut().for_each(|said| said.accepted = true),
+            SkillRuled { accepted: false, .. } | DeclarationWithdrawn => self.declaration = None,
+            SupportOffered { support } | SupportRated { support } => {
+                match self.supports.iter_mut().find(|old| old.id == support.id) {
+                    Some(old) => old.clone_from(support),
+                    None => self.supports.push(support.clone()),
+                }
+            }
+            SupportWithdrawn { support } | SupportDismissed { support, .. } => {
+                self.supports.retain(|kept| kept.id != support.id);
+            }
+            ModifierAdded { modifier } => self.added.push(modifier.clone()),
+            LeadChanged { lead } => {
+                self.supports.retain(|support| !support.who.is(lead));
+                (self.lead, self.declaration, self.previous) = (lead.clone(), None, None);
+            }
+            TermsChanged { terms } => self.terms = terms.clone(),
+            CheckRolled { scored, .. } => {
+                self.checks.push(scored.clone().map(Arc::new));
+                self.previous = self.declaration.take();
+                self.supports.clear();
+                self.added.clear();
+            }
+            CheckRescored { scored, .. } => {
+                self.checks.pop();
+                self.checks.push(scored.clone().map(Arc::new));
+            }
+        }
+    }
+
+    fn is_done(&self) -> bool {
+        self.played() >= self.opened.rounds
+    }
+
+    fn rescore(&self, correction: Modifier, _: Secrecy) -> Decided<Happening> {
+        let scored = Some(self.score_again(correction)?);
+        Ok(DynamicEvent::CheckRescored { round: self.played(), rounds: self.opened.rounds, scored }.into())
+    }
+
+    fn recheck(&self, event: &TaskEvent, roster: &Roster, dice: Option<&Dice>) -> Recheck {
+        match &event.what {
+            Happening::Dynamic(event) => self.work_out_again(event, roster, dice),
+            _ => Recheck::without_dice(dice),
+        }
+    }
+
+    fn as_command(&self, task: &Task, _: &Roster) -> Command {
+        let opened = &self.opened;
+        let open = OpenDynamicTask {
+            preset: None,
+            title: Some(task.title.clone()),
+            scene: Some(opened.scene),
+            rounds: Some(opened.rounds),
+            lead: Some(self.lead.seat),
+            character: Some(self.lead.name.clone()),
+            skill: self.terms.skill.clone(),
+            secrecy: Some(task.secrecy),
+            difficulty: Some(self.terms.difficulty),
+            cap: Some(self.terms.cap),
+            stakes: Some(opened.stakes.clone()),
+            dice: opened.dice.clone(),
+            dc: Some(opened.dc),
+            criticals: Some(opened.criticals),
+            follows: None,
+        };
+        DynamicCommand::OpenDynamicTask(Box::new(open)).into()
+    }
+
+    fn view(&self, task: &Task, roster: &Roster, gm: bool) -> PlayView {
+        PlayView::Dynamic(Box::new(self.card(task, roster, gm)))
+    }
+
+    fn prompt(&self, task: &Task, roster: &Roster, gm: bool) -> Prompt {
+        self.next_moves(task, roster, gm)
+    }
+}
