@@ -4,7 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    dice::Expr,
     ids::{Millis, SeatId, Seq, TableId},
+    refusal::Decided,
     table::{Posts, Role, Seat},
     wire::Line,
 };
@@ -102,4 +104,28 @@ pub struct Entries {
     pub entries: Vec<Line>,
     /// Where the log ends.
     pub seq: Seq,
+}
+
+/// `POST /api/odds/dice`
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DiceQuestion {
+    pub dice: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct DiceOdds {
+    /// Null, as is `max`, where dice explode without end.
+    pub min: Option<i64>,
+    pub max: Option<i64>,
+    pub mean: f64,
+    /// Each total with its chance, lowest first.
+    pub chances: Vec<(i64, f64)>,
+}
+
+impl DiceQuestion {
+    pub fn odds(&self) -> Decided<DiceOdds> {
+        let odds = self.dice.parse::<Expr>()?.odds()?;
+        Ok(DiceOdds { min: odds.min(), max: odds.max(), mean: odds.mean(), chances: odds.chances().collect() })
+    }
 }

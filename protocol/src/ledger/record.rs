@@ -55,7 +55,8 @@ impl Record {
         struct Addressed {
             audience: Audience,
         }
-        let shown = |secret: &String| serde_json::from_str(secret).is_ok_and(|s: Addressed| s.audience.includes(viewer));
+        let shown =
+            |secret: &String| serde_json::from_str(secret).is_ok_and(|s: Addressed| s.audience.includes(viewer));
         self.secret = self.secret.filter(shown);
         self
     }

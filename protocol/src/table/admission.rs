@@ -14,11 +14,26 @@ use crate::{
 /// The caller has already checked the host key, invite or token. `by` is a GM's seat or [`HOST`].
 #[derive(Clone, Debug)]
 pub enum Admission {
-    Create { name: String, gm: String },
-    Join { name: String, role: Role },
-    Request { seat: SeatId, code: String },
-    Reissue { by: SeatId, seat: SeatId },
-    SetWebhook { by: SeatId, posts: Option<Posts> },
+    Create {
+        name: String,
+        gm: String,
+    },
+    Join {
+        name: String,
+        role: Role,
+    },
+    Request {
+        seat: SeatId,
+        code: String,
+    },
+    Reissue {
+        by: SeatId,
+        seat: SeatId,
+    },
+    SetWebhook {
+        by: SeatId,
+        posts: Option<Posts>,
+    },
     /// To be made with a new table secret.
     Restore,
 }

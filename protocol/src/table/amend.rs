@@ -60,7 +60,8 @@ fn part(record: &Record) -> Decided<Option<Part>> {
 impl Turn<'_> {
     /// The entry that the command names, as the actor may know it.
     fn target(&self, seq: Seq, past: &[Record]) -> Decided<Entry> {
-        let missing = || Code::NotFound.because(format!("There is no entry #{seq}. The log ends at #{}.", self.seq - 1));
+        let missing =
+            || Code::NotFound.because(format!("There is no entry #{seq}. The log ends at #{}.", self.seq - 1));
         let record = past.first().ok_or_else(missing)?.clone();
         let record = if self.own.revealed.contains(&seq) { record } else { record.seen_by(self.actor.viewer()) };
         record.read().map_err(unreadable)
@@ -123,7 +124,11 @@ impl Turn<'_> {
         }
         require!(entry.secret.is_some(), AlreadyDone, "#{seq} hides nothing.");
         let said = matches!(**entry.event(), Event::Table(DiceRolled(_) | Whispered { .. } | Noted { .. }));
-        require!(said, NotAllowed, "#{seq} cannot be revealed alone. Reveal a roll, a whisper, a note or a whole task.");
+        require!(
+            said,
+            NotAllowed,
+            "#{seq} cannot be revealed alone. Reveal a roll, a whisper, a note or a whole task."
+        );
         Ok(())
     }
 }

@@ -24,7 +24,13 @@ pub struct Request {
 
 impl Table {
     /// Makes the next entry, without applying it. `past` holds the entries that [`Table::consults`] names.
-    pub fn decide(&self, keys: &TableSecret, at: Millis, request: &Request, past: &[Record]) -> Decided<(Record, Entry)> {
+    pub fn decide(
+        &self,
+        keys: &TableSecret,
+        at: Millis,
+        request: &Request,
+        past: &[Record],
+    ) -> Decided<(Record, Entry)> {
         let whole = &self.whole;
         let (Some(sender), Some(promised)) = (whole.seat(request.seat), whole.promise(request.seat)) else {
             return Err(Code::BadToken.because("This seat is no longer at the table. Ask the GM for an invite."));

@@ -48,12 +48,22 @@ impl<'a> Turn<'a> {
         Ok(TableEvent::DraftDiscarded { draft, title: self.draft(draft)?.title.clone() })
     }
 
-    pub(super) fn open_draft(&mut self, id: Seq, lead: Option<SeatId>, character: &Option<String>) -> Decided<TaskEvent> {
+    pub(super) fn open_draft(
+        &mut self,
+        id: Seq,
+        lead: Option<SeatId>,
+        character: &Option<String>,
+    ) -> Decided<TaskEvent> {
         let draft = self.draft(id)?;
         Ok(TaskEvent { draft: Some(id), ..tasks::open(self, &draft.open, lead, character)? })
     }
 
-    pub(super) fn copy_task(&mut self, id: TaskId, lead: Option<SeatId>, character: &Option<String>) -> Decided<TaskEvent> {
+    pub(super) fn copy_task(
+        &mut self,
+        id: TaskId,
+        lead: Option<SeatId>,
+        character: &Option<String>,
+    ) -> Decided<TaskEvent> {
         self.gm_only("opens a task")?;
         let command = self.own.tasks.find(id)?.as_command(self.roster());
         tasks::open(self, &command, lead, character)

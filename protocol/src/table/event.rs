@@ -29,31 +29,83 @@ pub enum TableEvent {
     DiceRolled(FreeRoll),
     /// Stands in for an event that is wholly secret.
     Sealed,
-    Said { text: String },
-    Whispered { to: Vec<Actor>, text: String },
-    Noted { text: String },
+    Said {
+        text: String,
+    },
+    Whispered {
+        to: Vec<Actor>,
+        text: String,
+    },
+    Noted {
+        text: String,
+    },
     /// The sender becomes seat 1, the GM.
-    TableCreated { name: String },
-    SeatJoined { role: Role },
-    RoleChanged { who: Actor, role: Role },
-    SeatRemoved { who: Actor, reason: Option<String> },
+    TableCreated {
+        name: String,
+    },
+    SeatJoined {
+        role: Role,
+    },
+    RoleChanged {
+        who: Actor,
+        role: Role,
+    },
+    SeatRemoved {
+        who: Actor,
+        reason: Option<String>,
+    },
     /// The seat has a new token, and its old ones are void.
-    SeatReissued { who: Actor },
+    SeatReissued {
+        who: Actor,
+    },
     /// A device that holds the invite asks for a seat that exists. It shows `code`, so the GM can tell who is asking.
-    SeatRequested { who: Actor, code: String },
-    RequestAnswered { request: Seq, who: Actor, approved: bool },
+    SeatRequested {
+        who: Actor,
+        code: String,
+    },
+    RequestAnswered {
+        request: Seq,
+        who: Actor,
+        approved: bool,
+    },
     InviteRenewed,
-    SettingsChanged { settings: Settings },
-    WebhookSet { posts: Option<Posts> },
+    SettingsChanged {
+        settings: Settings,
+    },
+    WebhookSet {
+        posts: Option<Posts>,
+    },
     /// The table came back from a backup, and every seat is promised a new key.
-    Restored { promises: Vec<(SeatId, Hash)> },
-    SessionStarted { number: u32, name: Option<String> },
-    SessionNamed { number: u32, name: String },
-    SessionEnded { number: u32, name: Option<String> },
-    CharacterSaved { character: Arc<Character>, new: bool },
-    CharacterRetired { character: Seq, name: String },
-    DraftSaved { draft: Arc<Draft> },
-    DraftDiscarded { draft: Seq, title: String },
+    Restored {
+        promises: Vec<(SeatId, Hash)>,
+    },
+    SessionStarted {
+        number: u32,
+        name: Option<String>,
+    },
+    SessionNamed {
+        number: u32,
+        name: String,
+    },
+    SessionEnded {
+        number: u32,
+        name: Option<String>,
+    },
+    CharacterSaved {
+        character: Arc<Character>,
+        new: bool,
+    },
+    CharacterRetired {
+        character: Seq,
+        name: String,
+    },
+    DraftSaved {
+        draft: Arc<Draft>,
+    },
+    DraftDiscarded {
+        draft: Seq,
+        title: String,
+    },
     Undone {
         target: Seq,
         #[serde(default, skip_serializing_if = "is_default")]

@@ -47,7 +47,9 @@ impl TableEvent {
             Self::CharacterRetired { name, .. } => format!("{by} retires {name}."),
             Self::DraftSaved { draft } => format!("{by} drafts “{}”.", draft.title),
             Self::DraftDiscarded { title, .. } => format!("{by} discards the draft “{title}”."),
-            Self::Undone { target, what, reason, .. } => format!("{by} undoes #{target}{} It was: {what}", because(reason)),
+            Self::Undone { target, what, reason, .. } => {
+                format!("{by} undoes #{target}{} It was: {what}", because(reason))
+            }
             Self::Revealed { title, parts, .. } => {
                 let (opening, gap) = match title {
                     Some(title) => (format!("{by} reveals all of “{title}”."), "\n"),

@@ -90,7 +90,8 @@ impl State {
             Event::Task(event) => {
                 let draft = event.draft.and_then(|id| self.drafts.iter().find(|draft| draft.id == id));
                 self.tasks.apply(open.seq, event, secret, draft.map(|draft| &draft.prepared));
-                if let Some((who, skill)) = event.skill_shown().filter(|(who, skill)| !self.roster.recalls(who, skill)) {
+                if let Some((who, skill)) = event.skill_shown().filter(|(who, skill)| !self.roster.recalls(who, skill))
+                {
                     Arc::make_mut(&mut self.roster).remember(who, skill);
                 }
             }

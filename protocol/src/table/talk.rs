@@ -74,7 +74,12 @@ impl FreeRoll {
 }
 
 impl Turn<'_> {
-    pub(super) fn roll_dice(&mut self, dice: &str, mode: Option<Mode>, faces: &Option<Vec<i64>>) -> Decided<TableEvent> {
+    pub(super) fn roll_dice(
+        &mut self,
+        dice: &str,
+        mode: Option<Mode>,
+        faces: &Option<Vec<i64>>,
+    ) -> Decided<TableEvent> {
         let sheets = self.roster().sheets(self.actor.id);
         let named = sheets.flat_map(|sheet| &sheet.rolls).filter(|roll| text::same(&roll.name, dice)).collect_vec();
         let agree = named.iter().map(|roll| &roll.dice).all_equal();

@@ -20,12 +20,25 @@ use crate::{
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 #[strum(serialize_all = "snake_case")]
 pub enum TaskCommand {
-    AbandonTask { task: TaskId, reason: Option<String> },
-    RenameTask { task: TaskId, title: String },
+    AbandonTask {
+        task: TaskId,
+        reason: Option<String>,
+    },
+    RenameTask {
+        task: TaskId,
+        title: String,
+    },
     /// Stops players rolling while the GM narrates, or lets them go on.
-    HoldTask { task: TaskId, held: bool },
+    HoldTask {
+        task: TaskId,
+        held: bool,
+    },
     /// Scores the task's latest roll again with the same dice and `adjust` added: 2 for a forgotten +2.
-    Rescore { task: TaskId, adjust: i32, reason: Option<String> },
+    Rescore {
+        task: TaskId,
+        adjust: i32,
+        reason: Option<String>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr, strum::VariantNames)]

@@ -89,7 +89,8 @@ impl fmt::Display for Roll {
         f.write_str(&self.shown)?;
         modifiers(false).try_for_each(|Modifier { value, source, .. }| write!(f, " {value:+} {source}"))?;
         write!(f, " = {}", self.total)?;
-        modifiers(true).try_for_each(|Modifier { value, source, .. }| write!(f, " ({value:+} {source} does not stack)"))?;
+        modifiers(true)
+            .try_for_each(|Modifier { value, source, .. }| write!(f, " ({value:+} {source} does not stack)"))?;
         f.write_str(if self.by_hand { " (entered by hand)" } else { "" })
     }
 }

@@ -77,7 +77,9 @@ impl Play {
     /// The task that an event opens, if it opens one.
     pub fn opened_by(event: &Happening, prepared: &Preparation) -> Option<Self> {
         match event {
-            Happening::Complex(ComplexEvent::ComplexTaskOpened(o)) => Some(Self::Complex(ComplexTask::new(o, prepared))),
+            Happening::Complex(ComplexEvent::ComplexTaskOpened(o)) => {
+                Some(Self::Complex(ComplexTask::new(o, prepared)))
+            }
             Happening::Dynamic(DynamicEvent::DynamicTaskOpened(o)) => Some(Self::Dynamic(DynamicTask::new(o))),
             _ => None,
         }
@@ -115,7 +117,12 @@ pub(crate) fn decide(turn: &mut Turn, command: &Command) -> Decided<TaskEvent> {
 }
 
 /// Decides a command that opens a task, with another lead if one is named and the system has leads.
-pub(crate) fn open(turn: &mut Turn, how: &Command, lead: Option<SeatId>, character: &Option<String>) -> Decided<TaskEvent> {
+pub(crate) fn open(
+    turn: &mut Turn,
+    how: &Command,
+    lead: Option<SeatId>,
+    character: &Option<String>,
+) -> Decided<TaskEvent> {
     match how {
         Command::Complex(ComplexCommand::OpenComplexTask(_)) => decide(turn, how),
         Command::Dynamic(DynamicCommand::OpenDynamicTask(open)) => open.led_by(lead, character).decide(turn),

@@ -39,20 +39,43 @@ pub enum ComplexCommand {
         #[serde(default)]
         party: bool,
     },
-    WithdrawClaim { task: TaskId, claim: Seq },
+    WithdrawClaim {
+        task: TaskId,
+        claim: Seq,
+    },
     /// Grants a claim as asked or at another tier. On relevance that is already granted, changes its tier.
-    GrantClaim { task: TaskId, claim: Seq, tier: Option<Tier> },
-    DeclineClaim { task: TaskId, claim: Seq, reason: Option<String> },
+    GrantClaim {
+        task: TaskId,
+        claim: Seq,
+        tier: Option<Tier>,
+    },
+    DeclineClaim {
+        task: TaskId,
+        claim: Seq,
+        reason: Option<String>,
+    },
     /// Grants relevance unasked, to a seat or by default to the party.
-    GrantRelevance { task: TaskId, tier: Tier, reason: Option<String>, seat: Option<SeatId> },
-    WithdrawRelevance { task: TaskId, relevance: Seq, reason: Option<String> },
+    GrantRelevance {
+        task: TaskId,
+        tier: Tier,
+        reason: Option<String>,
+        seat: Option<SeatId>,
+    },
+    WithdrawRelevance {
+        task: TaskId,
+        relevance: Seq,
+        reason: Option<String>,
+    },
     SetTiers {
         task: TaskId,
         tiers: Tiers,
         #[serde(default)]
         private: bool,
     },
-    GrantWindfall { task: TaskId, reason: Option<String> },
+    GrantWindfall {
+        task: TaskId,
+        reason: Option<String>,
+    },
     AddObstacle {
         task: TaskId,
         /// Negative.
@@ -62,22 +85,56 @@ pub enum ComplexCommand {
         #[serde(default)]
         lasting: bool,
     },
-    LiftObstacle { task: TaskId, obstacle: Seq },
+    LiftObstacle {
+        task: TaskId,
+        obstacle: Seq,
+    },
     /// Names something that must be done before more time is spent.
-    AddGate { task: TaskId, text: String },
+    AddGate {
+        task: TaskId,
+        text: String,
+    },
     /// Clears a gate; by default the oldest.
-    ClearGate { task: TaskId, gate: Option<Seq> },
+    ClearGate {
+        task: TaskId,
+        gate: Option<Seq>,
+    },
     /// Prepares a hidden milestone, in place of any other at that Step.
-    AddClue { task: TaskId, step: u32, text: String, gate: Option<String> },
-    RemoveClue { task: TaskId, step: u32 },
+    AddClue {
+        task: TaskId,
+        step: u32,
+        text: String,
+        gate: Option<String>,
+    },
+    RemoveClue {
+        task: TaskId,
+        step: u32,
+    },
     /// With no seats, everyone takes part.
-    SetParticipants { task: TaskId, seats: Option<Vec<SeatId>> },
+    SetParticipants {
+        task: TaskId,
+        seats: Option<Vec<SeatId>>,
+    },
     /// With no seat, any participant may roll.
-    NameRoller { task: TaskId, seat: Option<SeatId> },
-    SetUnit { task: TaskId, unit: Unit },
+    NameRoller {
+        task: TaskId,
+        seat: Option<SeatId>,
+    },
+    SetUnit {
+        task: TaskId,
+        unit: Unit,
+    },
     /// In time units from the start of the task. With none, there is no deadline.
-    SetDeadline { task: TaskId, units: Option<u32> },
-    CorrectProgress { task: TaskId, steps_done: Option<u32>, steps_needed: Option<u32>, reason: Option<String> },
+    SetDeadline {
+        task: TaskId,
+        units: Option<u32>,
+    },
+    CorrectProgress {
+        task: TaskId,
+        steps_done: Option<u32>,
+        steps_needed: Option<u32>,
+        reason: Option<String>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -107,7 +107,11 @@ impl ComplexTask {
             GrantClaim { claim, tier, .. } => {
                 let asked = match self.relevance.iter().find(|granted| granted.id == *claim) {
                     Some(granted) => {
-                        require!(tier.is_some_and(|tier| tier != granted.tier), AlreadyDone, "That is granted already.");
+                        require!(
+                            tier.is_some_and(|tier| tier != granted.tier),
+                            AlreadyDone,
+                            "That is granted already."
+                        );
                         Relevance { by, ..granted.clone() }
                     }
                     None => {
@@ -138,7 +142,9 @@ impl ComplexTask {
             AddObstacle { modifier, reason, lasting, .. } => {
                 room_for("obstacles on a task", self.obstacles.len(), limits::TASK_ITEMS)?;
                 let modifier = within("An obstacle's modifier", *modifier, -limits::MODIFIER_POINTS, -1)?;
-                ObstacleAdded { obstacle: Obstacle { id, modifier, reason: text::reason(reason)?, lasting: *lasting, by } }
+                ObstacleAdded {
+                    obstacle: Obstacle { id, modifier, reason: text::reason(reason)?, lasting: *lasting, by },
+                }
             }
             LiftObstacle { obstacle, .. } => {
                 ObstacleLifted { obstacle: pick("obstacle", &self.obstacles, *obstacle, |obstacle| obstacle.id)? }
@@ -153,7 +159,8 @@ impl ComplexTask {
             }
             AddClue { step, text, gate, .. } => {
                 room_for("clues on a task", self.prepared.clues.len(), limits::TASK_ITEMS)?;
-                let step = within("The clue's Step", *step, self.progress().0 + 1, self.steps_needed.unwrap_or_default())?;
+                let step =
+                    within("The clue's Step", *step, self.progress().0 + 1, self.steps_needed.unwrap_or_default())?;
                 ClueAdded { clue: Clue { step, text: text.clone(), gate: gate.clone() }.checked()? }
             }
             RemoveClue { step, .. } => {
@@ -165,7 +172,11 @@ impl ComplexTask {
             NameRoller { seat, .. } => {
                 let roller = seat.map(|seat| turn.cast(seat, &None)).transpose()?;
                 let outside = roller.as_ref().filter(|roller| !self.takes_part(roller.seat, turn.roster()));
-                require!(outside.is_none(), BadValue, "That seat is not taking part. Add it to the participants first.");
+                require!(
+                    outside.is_none(),
+                    BadValue,
+                    "That seat is not taking part. Add it to the participants first."
+                );
                 RollerNamed { roller }
             }
             SetUnit { unit, .. } => UnitSet { unit: *unit },
@@ -183,7 +194,8 @@ impl ComplexTask {
     fn units_asked(&self, turn: &Turn, units: Option<u32>, span: Option<Unit>) -> Decided<u32> {
         require!(units.is_none() || span.is_none(), BadValue, "Give a number of units or a span of time, not both.");
         let fitted = |span: Unit| {
-            let message = format!("{span} is not a whole number of this task's unit, {}. Give a number of units.", self.unit);
+            let message =
+                format!("{span} is not a whole number of this task's unit, {}. Give a number of units.", self.unit);
             self.unit.fits_in(span).ok_or_else(|| Code::BadValue.because(message))
         };
         let units = span.map_or(Ok(units.unwrap_or(1).into()), fitted)?;
@@ -198,7 +210,9 @@ impl ComplexTask {
             Some(nth) if nth > next || nth == 0 => {
                 return Err(Code::BadValue.because(format!("The next time unit of “{title}” is {next}, not {nth}.")));
             }
-            Some(nth) => require!(nth == next, TurnSpent, "Time unit {nth} is spent already. See the result, then go on."),
+            Some(nth) => {
+                require!(nth == next, TurnSpent, "Time unit {nth} is spent already. See the result, then go on.")
+            }
             None => {}
         }
         if let Some(gate) = self.gates.first() {
@@ -234,13 +248,23 @@ impl ComplexTask {
         Ok(Some(turn.cast(seat, character)?.name))
     }
 
-    fn claim(&self, turn: &Turn, task: TaskId, tier: Tier, reason: &Option<String>, party: bool) -> Decided<ComplexEvent> {
+    fn claim(
+        &self,
+        turn: &Turn,
+        task: TaskId,
+        tier: Tier,
+        reason: &Option<String>,
+        party: bool,
+    ) -> Decided<ComplexEvent> {
         self.must_take_part(turn)?;
         room_for("claims waiting on a task", self.claims.len(), limits::TASK_ITEMS)?;
         let reason = text::reason(reason)?.or_else(|| self.tiers.as_ref()?.words(tier));
-        let missing = || Code::BadValue.because(format!("A claim needs a reason. Say why you would help on task #{task}."));
+        let missing =
+            || Code::BadValue.because(format!("A claim needs a reason. Say why you would help on task #{task}."));
         let who = turn.cast(turn.actor.id, &None)?;
-        Ok(ComplexEvent::RelevanceClaimed { claim: Claim { id: turn.seq, who, tier, reason: reason.ok_or_else(missing)?, party } })
+        Ok(ComplexEvent::RelevanceClaimed {
+            claim: Claim { id: turn.seq, who, tier, reason: reason.ok_or_else(missing)?, party },
+        })
     }
 
     fn waiting_claim(&self, id: Seq) -> Decided<Claim> {

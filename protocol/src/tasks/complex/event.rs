@@ -36,24 +36,65 @@ pub enum ComplexEvent {
         spent: Option<Spent>,
         after: Standing,
     },
-    WindfallGranted { reason: Option<String>, after: Standing },
-    ProgressCorrected { reason: Option<String>, after: Standing },
-    RelevanceClaimed { claim: Claim },
-    ClaimWithdrawn { claim: Claim },
-    ClaimDeclined { claim: Claim, reason: Option<String> },
-    RelevanceGranted { relevance: Relevance },
-    RelevanceWithdrawn { relevance: Relevance, reason: Option<String> },
-    TiersSet { tiers: Tiers, private: bool },
-    ObstacleAdded { obstacle: Obstacle },
-    ObstacleLifted { obstacle: Obstacle },
-    GateAdded { gate: Gate },
-    GateCleared { gate: Gate },
-    ClueAdded { clue: Clue },
-    ClueRemoved { step: u32 },
-    ParticipantsSet { participants: Option<Vec<Actor>> },
-    RollerNamed { roller: Option<Actor> },
-    UnitSet { unit: Unit },
-    DeadlineSet { deadline: Option<u32> },
+    WindfallGranted {
+        reason: Option<String>,
+        after: Standing,
+    },
+    ProgressCorrected {
+        reason: Option<String>,
+        after: Standing,
+    },
+    RelevanceClaimed {
+        claim: Claim,
+    },
+    ClaimWithdrawn {
+        claim: Claim,
+    },
+    ClaimDeclined {
+        claim: Claim,
+        reason: Option<String>,
+    },
+    RelevanceGranted {
+        relevance: Relevance,
+    },
+    RelevanceWithdrawn {
+        relevance: Relevance,
+        reason: Option<String>,
+    },
+    TiersSet {
+        tiers: Tiers,
+        private: bool,
+    },
+    ObstacleAdded {
+        obstacle: Obstacle,
+    },
+    ObstacleLifted {
+        obstacle: Obstacle,
+    },
+    GateAdded {
+        gate: Gate,
+    },
+    GateCleared {
+        gate: Gate,
+    },
+    ClueAdded {
+        clue: Clue,
+    },
+    ClueRemoved {
+        step: u32,
+    },
+    ParticipantsSet {
+        participants: Option<Vec<Actor>>,
+    },
+    RollerNamed {
+        roller: Option<Actor>,
+    },
+    UnitSet {
+        unit: Unit,
+    },
+    DeadlineSet {
+        deadline: Option<u32>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -160,7 +201,9 @@ impl SystemEvent for ComplexEvent {
         use {ComplexEvent::*, Secrecy::*};
         let blind = |after: &Standing| Standing { steps_done: None, steps_needed: None, owed: None, ..after.clone() };
         let shown = match (self, secrecy) {
-            (ClueAdded { .. } | ClueRemoved { .. } | TiersSet { private: true, .. }, _) => return Some(Hidden::Prepared),
+            (ClueAdded { .. } | ClueRemoved { .. } | TiersSet { private: true, .. }, _) => {
+                return Some(Hidden::Prepared);
+            }
             (_, Open | GmOnly) => return None,
             (ComplexTaskOpened(opened), _) => {
                 ComplexTaskOpened(Box::new(self::ComplexTaskOpened { steps: None, roll: None, ..*opened.clone() }))
@@ -174,9 +217,15 @@ impl SystemEvent for ComplexEvent {
                 let (who, verb) = (who.clone(), verb.clone());
                 TimeSpent { who, verb, unit: *unit, units: *units, spent: Vec::new(), after: blind(after) }
             }
-            (ProgressRescored { unit, after, .. }, Blind) => ProgressRescored { unit: *unit, spent: None, after: blind(after) },
-            (WindfallGranted { reason, after }, Blind) => WindfallGranted { reason: reason.clone(), after: blind(after) },
-            (ProgressCorrected { reason, after }, Blind) => ProgressCorrected { reason: reason.clone(), after: blind(after) },
+            (ProgressRescored { unit, after, .. }, Blind) => {
+                ProgressRescored { unit: *unit, spent: None, after: blind(after) }
+            }
+            (WindfallGranted { reason, after }, Blind) => {
+                WindfallGranted { reason: reason.clone(), after: blind(after) }
+            }
+            (ProgressCorrected { reason, after }, Blind) => {
+                ProgressCorrected { reason: reason.clone(), after: blind(after) }
+            }
             (
                 RelevanceClaimed { .. }
                 | ClaimWithdrawn { .. }

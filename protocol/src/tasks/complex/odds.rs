@@ -118,7 +118,8 @@ impl Outlook {
             }
         };
         let owed = usize::from(self.owed);
-        let each = self.left.iter().map(|&(left, chance)| chance * (owed as f64 + from_next_roll(left as usize - owed)));
+        let each =
+            self.left.iter().map(|&(left, chance)| chance * (owed as f64 + from_next_roll(left as usize - owed)));
         Some(each.sum::<f64>()).filter(|mean| mean.is_finite())
     }
 

@@ -23,7 +23,8 @@ impl Standing {
 impl ComplexTask {
     /// The relevance of the party and of those who take part, the one that counts first.
     pub(super) fn relevance_in_play(&self, roster: &Roster) -> impl Iterator<Item = &Relevance> {
-        let present = |relevance: &&Relevance| relevance.holder.as_ref().is_none_or(|who| self.takes_part(who.seat, roster));
+        let present =
+            |relevance: &&Relevance| relevance.holder.as_ref().is_none_or(|who| self.takes_part(who.seat, roster));
         self.relevance.iter().filter(present).sorted_by_key(|relevance| -relevance.tier.bonus())
     }
 
@@ -77,7 +78,8 @@ impl ComplexTask {
 
     pub(super) fn score_again(&self, correction: Modifier) -> Decided<(Spent, Standing)> {
         let Some(Spent { roll: Some(roll), steps }) = &self.latest else {
-            let message = "The last thing to move this task was not a roll. Undo back to the roll, or correct the progress.";
+            let message =
+                "The last thing to move this task was not a roll. Undo back to the roll, or correct the progress.";
             return Err(Code::NotFound.because(message));
         };
         let roll = roll.corrected(correction);

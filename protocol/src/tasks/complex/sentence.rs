@@ -26,7 +26,11 @@ fn holder(relevance: &Relevance) -> &str {
 }
 
 fn obstacle_in_words(obstacle: &Obstacle) -> String {
-    format!("{} obstacle{}", obstacle.modifier, obstacle.reason.as_ref().map_or(String::new(), |why| format!(" ({why})")))
+    format!(
+        "{} obstacle{}",
+        obstacle.modifier,
+        obstacle.reason.as_ref().map_or(String::new(), |why| format!(" ({why})"))
+    )
 }
 
 impl Spent {
@@ -40,7 +44,8 @@ impl Standing {
     fn in_words(&self, gained: Option<u32>, unit: Option<Unit>, title: &str) -> String {
         let mut words = String::new();
         if let Some(done) = self.steps_done {
-            let tally = self.steps_needed.map_or_else(|| format!("{done} so far"), |needed| format!("{done} of {needed}"));
+            let tally =
+                self.steps_needed.map_or_else(|| format!("{done} so far"), |needed| format!("{done} of {needed}"));
             words = match gained {
                 Some(0) => format!(" No progress, still {tally}"),
                 Some(1) => format!(" One Step, {tally}"),
@@ -100,13 +105,24 @@ impl ComplexEvent {
             }
             Self::ProgressRescored { unit, spent, after } => {
                 let result = after.in_words(spent.as_ref().map(|spent| spent.steps), Some(*unit), title);
-                format!("{by} scores the last roll on “{title}” again{}{result}", because(&spent.as_ref().map(Spent::in_words)))
+                format!(
+                    "{by} scores the last roll on “{title}” again{}{result}",
+                    because(&spent.as_ref().map(Spent::in_words))
+                )
             }
             Self::WindfallGranted { reason, after } => {
-                format!("{by} grants a windfall on “{title}”{}{}", because(reason), after.in_words(Some(1), None, title))
+                format!(
+                    "{by} grants a windfall on “{title}”{}{}",
+                    because(reason),
+                    after.in_words(Some(1), None, title)
+                )
             }
             Self::ProgressCorrected { reason, after } => {
-                format!("{by} corrects the progress of “{title}”{}{}", because(reason), after.in_words(None, None, title))
+                format!(
+                    "{by} corrects the progress of “{title}”{}{}",
+                    because(reason),
+                    after.in_words(None, None, title)
+                )
             }
             Self::RelevanceClaimed { claim: Claim { who, tier, reason, party, .. } } => {
                 let (bonus, whose) = (tier.bonus(), if *party { " for the party" } else { "" });
@@ -132,7 +148,9 @@ impl ComplexEvent {
                 let how_long = if obstacle.lasting { "until lifted" } else { "for the next roll" };
                 format!("{by} puts a {} on “{title}”, {how_long}.", obstacle_in_words(obstacle))
             }
-            Self::ObstacleLifted { obstacle } => format!("{by} lifts the {} from “{title}”.", obstacle_in_words(obstacle)),
+            Self::ObstacleLifted { obstacle } => {
+                format!("{by} lifts the {} from “{title}”.", obstacle_in_words(obstacle))
+            }
             Self::GateAdded { gate } => format!("{by} puts a gate on “{title}”. Before going on: {}", stop(&gate.text)),
             Self::GateCleared { gate } => format!("{by} clears the gate on “{title}”: {}", stop(&gate.text)),
             Self::ClueAdded { clue } => {
@@ -141,7 +159,10 @@ impl ComplexEvent {
             }
             Self::ClueRemoved { step } => format!("{by} removes the clue at Step {step} of “{title}”."),
             Self::ParticipantsSet { participants } => {
-                format!("{by} says who takes part in “{title}”: {}.", participants.as_deref().map_or("everyone".into(), names))
+                format!(
+                    "{by} says who takes part in “{title}”: {}.",
+                    participants.as_deref().map_or("everyone".into(), names)
+                )
             }
             Self::RollerNamed { roller: Some(roller) } => format!("{by} names {} to roll on “{title}”.", roller.name),
             Self::RollerNamed { roller: None } => format!("{by} lets any participant roll on “{title}”."),

@@ -9,11 +9,7 @@ use crate::{
     ledger::Dice,
     refusal::Decided,
     table::{Actor, Command, Roster},
-    tasks::{
-        Happening, Modifier, PlayView, Recheck, Secrecy, Task, TaskEvent,
-        system::System,
-        view::Prompt,
-    },
+    tasks::{Happening, Modifier, PlayView, Recheck, Secrecy, Task, TaskEvent, system::System, view::Prompt},
 };
 
 #[derive(Clone)]

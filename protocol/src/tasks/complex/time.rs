@@ -115,7 +115,9 @@ impl FromStr for Unit {
 
     fn from_str(typed: &str) -> Result<Self, String> {
         let unknown = || {
-            format!("{typed:?} is not a time unit; say something like \"10 minutes\", \"8 hours\", \"days\" or \"2 weeks\"")
+            format!(
+                "{typed:?} is not a time unit; say something like \"10 minutes\", \"8 hours\", \"days\" or \"2 weeks\""
+            )
         };
         let lower = typed.trim().trim_end_matches('.').to_lowercase();
         let (amounts, word) = lower.split_at(lower.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len());
@@ -127,7 +129,8 @@ impl FromStr for Unit {
             _ => return Err(unknown()),
         };
         // "1.5 hours" is 90 minutes.
-        let in_smaller = |smaller: Measure| Some((count * measure.seconds()? as f64 / smaller.seconds()? as f64, smaller));
+        let in_smaller =
+            |smaller: Measure| Some((count * measure.seconds()? as f64 / smaller.seconds()? as f64, smaller));
         let mut ways = [(count, measure)].into_iter().chain(CLOCK.into_iter().filter_map(in_smaller));
         let whole = ways.find(|&(count, _)| count.fract() == 0.0 && count <= MOST_IN_A_UNIT);
         whole.map(|(count, measure)| Self { count: count as u32, measure }).ok_or_else(unknown)

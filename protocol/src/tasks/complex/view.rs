@@ -58,7 +58,8 @@ impl ComplexTask {
         let modifier = Modifier::sum(&self.modifiers(roster, true));
         let odds = steps_done.filter(|_| task.status() == Status::Open).and_then(|done| {
             let known = self.steps_needed.map(|needed| vec![(needed.saturating_sub(done).max(1), 1.0)]);
-            let left = Some(known.unwrap_or_else(|| self.difficulty.steps_left(done))).filter(|left| !left.is_empty())?;
+            let left =
+                Some(known.unwrap_or_else(|| self.difficulty.steps_left(done))).filter(|left| !left.is_empty())?;
             let later = Modifier::sum(&self.modifiers(roster, false));
             let deadline = self.deadline.map(|deadline| deadline.saturating_sub(self.units_spent));
             Some(Outlook { left, owed: owed?, next: modifier, later, deadline }.odds())
@@ -90,7 +91,10 @@ impl ComplexTask {
     }
 
     pub(super) fn next_moves(&self, task: &Task, roster: &Roster, gm: bool) -> Prompt {
-        use {ActionKind::{Allow, Decline, Withdraw}, ComplexCommand::*};
+        use {
+            ActionKind::{Allow, Decline, Withdraw},
+            ComplexCommand::*,
+        };
         let roller = self.named_roller(roster);
         let mut prompt = Prompt::new(match (self.gates.first(), roller.and_then(|seat| roster.get(seat))) {
             (Some(gate), _) => format!("Waiting at a gate: {}", stop(&gate.text)),
@@ -123,12 +127,14 @@ impl ComplexTask {
             let may_roll = seats.iter().copied().filter(|&seat| gm || roller.is_none_or(|named| named == seat));
             let turn = Some(self.units_spent + 1);
             let spend = SpendTime { task, turn, units: None, span: None, character: None, faces: None };
-            let label = format!("Spend {}{}", self.unit.span(1), if self.owed == Some(true) { " (a sure Step)" } else { "" });
+            let label =
+                format!("Spend {}{}", self.unit.span(1), if self.owed == Some(true) { " (a sure Step)" } else { "" });
             prompt.offer(&may_roll.collect_vec(), ActionKind::Roll, label, [spend]);
         }
         if !gm {
             prompt.invite(&seats, ActionKind::Claim, "Claim relevance");
-            for claim in self.claims.iter().filter(|claim| roster.get(claim.who.seat).is_some_and(|seat| !seat.is_gm())) {
+            for claim in self.claims.iter().filter(|claim| roster.get(claim.who.seat).is_some_and(|seat| !seat.is_gm()))
+            {
                 let label = format!("Withdraw “{}”", claim.reason);
                 prompt.offer(&[claim.who.seat], Withdraw, label, [WithdrawClaim { task, claim: claim.id }]);
             }

@@ -5,7 +5,9 @@ use std::sync::{LazyLock, OnceLock};
 use itertools::iproduct;
 use strum::VariantArray;
 
-use super::{Band, Criticals, Declaration, DynamicEvent, DynamicTask, Grit, Outcome, Rating, Scored, Training, odds::Spread};
+use super::{
+    Band, Criticals, Declaration, DynamicEvent, DynamicTask, Grit, Outcome, Rating, Scored, Training, odds::Spread,
+};
 use crate::{
     dice::Expr,
     ledger::Dice,
@@ -67,7 +69,11 @@ impl DynamicTask {
     /// The modifiers of this round's check.
     pub(super) fn modifiers(&self, roster: &Roster) -> Vec<Modifier> {
         let supports = self.supports.iter().filter_map(|support| {
-            Some(Modifier::new(support.rating?.value(), format!("{}'s help", support.who.name), support.rated_by.as_ref()?))
+            Some(Modifier::new(
+                support.rating?.value(),
+                format!("{}'s help", support.who.name),
+                support.rated_by.as_ref()?,
+            ))
         });
         let over_cap = self.capped(self.support_sum()) - self.support_sum();
         let bonuses = self.declaration.iter().flat_map(|declaration| &declaration.bonuses);
@@ -94,7 +100,12 @@ impl DynamicTask {
         let lead = &self.lead.name;
         let undeclared = || Code::NotDeclared.because(format!("{lead} must first declare a skill for this round."));
         let declaration = self.declaration.as_ref().ok_or_else(undeclared)?;
-        require!(declaration.accepted, AwaitingRuling, "The GM has yet to accept {}. Wait for that.", declaration.skill);
+        require!(
+            declaration.accepted,
+            AwaitingRuling,
+            "The GM has yet to accept {}. Wait for that.",
+            declaration.skill
+        );
         if let Some(support) = self.unrated(roster).next() {
             let message = format!("The GM has yet to rate or dismiss {}'s support. Wait for that.", support.who.name);
             return Err(Code::AwaitingRuling.because(message));

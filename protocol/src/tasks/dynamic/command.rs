@@ -32,9 +32,15 @@ pub enum DynamicCommand {
         #[serde(default)]
         modifiers: Vec<Bonus>,
     },
-    WithdrawDeclaration { task: TaskId },
+    WithdrawDeclaration {
+        task: TaskId,
+    },
     /// Accepts or declines a skill other than the suggested one.
-    RuleOnSkill { task: TaskId, accept: bool, reason: Option<String> },
+    RuleOnSkill {
+        task: TaskId,
+        accept: bool,
+        reason: Option<String>,
+    },
     OfferSupport {
         task: TaskId,
         snippet: Option<String>,
@@ -42,17 +48,46 @@ pub enum DynamicCommand {
         spoken: bool,
         character: Option<String>,
     },
-    WithdrawSupport { task: TaskId, support: Seq },
+    WithdrawSupport {
+        task: TaskId,
+        support: Seq,
+    },
     /// Rates an offer, or changes its rating.
-    RateSupport { task: TaskId, support: Seq, rating: Rating },
+    RateSupport {
+        task: TaskId,
+        support: Seq,
+        rating: Rating,
+    },
     /// Rates a character's help, whether it was offered here or only spoken.
-    RateHelp { task: TaskId, seat: SeatId, character: Option<String>, rating: Rating },
-    DismissSupport { task: TaskId, support: Seq, reason: Option<String> },
+    RateHelp {
+        task: TaskId,
+        seat: SeatId,
+        character: Option<String>,
+        rating: Rating,
+    },
+    DismissSupport {
+        task: TaskId,
+        support: Seq,
+        reason: Option<String>,
+    },
     /// A modifier for this round's check.
-    AddModifier { task: TaskId, modifier: i32, reason: Option<String> },
-    ChangeLead { task: TaskId, lead: SeatId, character: Option<String> },
+    AddModifier {
+        task: TaskId,
+        modifier: i32,
+        reason: Option<String>,
+    },
+    ChangeLead {
+        task: TaskId,
+        lead: SeatId,
+        character: Option<String>,
+    },
     /// Changes what is given, from this round on. A blank `skill` suggests none.
-    ChangeTerms { task: TaskId, difficulty: Option<CheckDifficulty>, cap: Option<bool>, skill: Option<String> },
+    ChangeTerms {
+        task: TaskId,
+        difficulty: Option<CheckDifficulty>,
+        cap: Option<bool>,
+        skill: Option<String>,
+    },
     RollCheck {
         task: TaskId,
         /// Which round this is, from 1. Of two presses for the same one, the second is refused.

@@ -39,7 +39,9 @@ pub(in crate::tasks) fn decide(turn: &mut Turn, command: &DynamicCommand) -> Dec
 fn scene_of(task: &Task) -> Decided<&DynamicTask> {
     match &task.play {
         Play::Dynamic(scene) => Ok(scene),
-        _ => Err(Code::BadValue.because(format!("“{}” is not a dynamic or social task. Pick one that is.", task.title))),
+        _ => {
+            Err(Code::BadValue.because(format!("“{}” is not a dynamic or social task. Pick one that is.", task.title)))
+        }
     }
 }
 
@@ -67,7 +69,8 @@ impl OpenDynamicTask {
         let missing = |what: &str| Code::BadValue.because(format!("A dynamic task needs {what}."));
         let outline = self.preset.map(|preset| preset.outline());
         let title = self.title.as_deref().or(outline.map(|outline| outline.0));
-        let rounds = self.rounds.or(outline.map(|outline| outline.2)).ok_or_else(|| missing("its rounds: 1, 2 or 3"))?;
+        let rounds =
+            self.rounds.or(outline.map(|outline| outline.2)).ok_or_else(|| missing("its rounds: 1, 2 or 3"))?;
         let earlier = self.follows.map(|id| partial_lead(turn, id)).transpose()?;
         let lead = match (self.lead, earlier) {
             (Some(seat), _) => turn.cast(seat, &self.character)?,
@@ -77,7 +80,11 @@ impl OpenDynamicTask {
         let criticals = self.criticals.unwrap_or_default();
         let dice = self.dice.as_deref().filter(|dice| !dice.trim().is_empty());
         let dice = dice.map(|dice| CheckDice::new(dice, criticals)).transpose()?;
-        require!(dice.is_some() || criticals == Criticals::Margin, BadValue, "Natural criticals need dice, such as 1d20.");
+        require!(
+            dice.is_some() || criticals == Criticals::Margin,
+            BadValue,
+            "Natural criticals need dice, such as 1d20."
+        );
         let terms = Terms {
             skill: suggestion(self.skill.as_deref().or(outline.map(|outline| outline.3)))?,
             difficulty: self.difficulty.unwrap_or_default(),
@@ -94,11 +101,17 @@ impl OpenDynamicTask {
             dc: checked_dc(self.dc)?,
             criticals,
             // A link to a task whose outcome is hidden would give that outcome away.
-            follows: self.follows.filter(|&id| turn.whole.tasks.get(id).is_some_and(|task| task.secrecy == Secrecy::Open)),
+            follows: self
+                .follows
+                .filter(|&id| turn.whole.tasks.get(id).is_some_and(|task| task.secrecy == Secrecy::Open)),
         };
         // There is no total to hide.
         let secrecy = self.secrecy.filter(|&secrecy| secrecy != Secrecy::HiddenTotal).unwrap_or_default();
-        turn.opening(title.ok_or_else(|| missing("a title"))?, secrecy, DynamicEvent::DynamicTaskOpened(Box::new(opened)))
+        turn.opening(
+            title.ok_or_else(|| missing("a title"))?,
+            secrecy,
+            DynamicEvent::DynamicTaskOpened(Box::new(opened)),
+        )
     }
 }
 
@@ -106,7 +119,12 @@ impl OpenDynamicTask {
 fn partial_lead(turn: &Turn, id: TaskId) -> Decided<Actor> {
     let task = turn.own.tasks.find(id)?;
     let scene = scene_of(task)?;
-    require!(scene.outcome() == Some(Outcome::Partial), BadValue, "A follow-up comes after a partial result, which “{}” is not.", task.title);
+    require!(
+        scene.outcome() == Some(Outcome::Partial),
+        BadValue,
+        "A follow-up comes after a partial result, which “{}” is not.",
+        task.title
+    );
     Ok(scene.lead.clone())
 }
 
@@ -124,7 +142,8 @@ impl DynamicTask {
                     grit: grit.unwrap_or_else(|| self.grit(roster)),
                     snippet: snippet(typed, *spoken)?,
                     bonuses: self.bonuses(roster, traits, modifiers)?,
-                    accepted: turn.sender.is_gm() || self.terms.skill.as_ref().is_none_or(|own| text::same(own, &skill)),
+                    accepted: turn.sender.is_gm()
+                        || self.terms.skill.as_ref().is_none_or(|own| text::same(own, &skill)),
                     skill,
                 };
                 Declared { lead: self.lead.clone(), declaration }
@@ -147,7 +166,11 @@ impl DynamicTask {
             WithdrawSupport { support, .. } => {
                 let support = self.support(roster, *support)?;
                 turn.own_or_gm(support.who.seat, "support")?;
-                require!(support.rating.is_none(), AlreadyDone, "The GM has rated that support. Ask them to dismiss it.");
+                require!(
+                    support.rating.is_none(),
+                    AlreadyDone,
+                    "The GM has rated that support. Ask them to dismiss it."
+                );
                 SupportWithdrawn { support }
             }
             RateSupport { support, rating, .. } => rated(self.support(roster, *support)?, *rating, by),
@@ -177,7 +200,11 @@ impl DynamicTask {
             RollCheck { round, faces, .. } => {
                 self.must_lead(turn, "rolls the check")?;
                 let next = self.played() + 1;
-                require!(round.is_none_or(|round| round == next), TurnSpent, "This is round {next}. See the result, then go on.");
+                require!(
+                    round.is_none_or(|round| round == next),
+                    TurnSpent,
+                    "This is round {next}. See the result, then go on."
+                );
                 task.not_held(turn)?;
                 turn.enter_faces(faces, task.secrecy == Secrecy::Blind)?;
                 self.roll(roster, &mut turn.cup)?
@@ -223,7 +250,9 @@ impl DynamicTask {
         let sheet = roster.sheet(&self.lead).map_or(&[][..], |sheet| &sheet.traits);
         let called = traits.iter().map(|name| {
             let found = sheet.iter().find(|known| text::same(&known.name, name)).cloned();
-            found.ok_or_else(|| Code::NotFound.because(format!("{}'s sheet has no trait called “{name}”.", self.lead.name)))
+            found.ok_or_else(|| {
+                Code::NotFound.because(format!("{}'s sheet has no trait called “{name}”.", self.lead.name))
+            })
         });
         let all: Vec<Bonus> = called.chain(others.iter().map(Bonus::checked)).try_collect()?;
         require!(all.iter().map(|bonus| bonus.name.to_lowercase()).all_unique(), BadValue, "Name each modifier once.");

@@ -19,16 +19,38 @@ use crate::{
 #[strum(serialize_all = "snake_case")]
 pub enum DynamicEvent {
     DynamicTaskOpened(Box<DynamicTaskOpened>),
-    Declared { lead: Actor, declaration: Declaration },
+    Declared {
+        lead: Actor,
+        declaration: Declaration,
+    },
     DeclarationWithdrawn,
-    SkillRuled { skill: String, accepted: bool, reason: Option<String> },
-    SupportOffered { support: Support },
-    SupportWithdrawn { support: Support },
-    SupportRated { support: Support },
-    SupportDismissed { support: Support, reason: Option<String> },
-    ModifierAdded { modifier: Modifier },
-    LeadChanged { lead: Actor },
-    TermsChanged { terms: Terms },
+    SkillRuled {
+        skill: String,
+        accepted: bool,
+        reason: Option<String>,
+    },
+    SupportOffered {
+        support: Support,
+    },
+    SupportWithdrawn {
+        support: Support,
+    },
+    SupportRated {
+        support: Support,
+    },
+    SupportDismissed {
+        support: Support,
+        reason: Option<String>,
+    },
+    ModifierAdded {
+        modifier: Modifier,
+    },
+    LeadChanged {
+        lead: Actor,
+    },
+    TermsChanged {
+        terms: Terms,
+    },
     CheckRolled {
         lead: Actor,
         skill: String,

@@ -45,12 +45,24 @@ pub struct DynamicQuestion {
 
 impl DynamicQuestion {
     pub fn odds(&self) -> Decided<DynamicOdds> {
-        let own = self.dice.as_ref().map(|dice| CheckDice::new(dice, self.criticals.unwrap_or_default())).transpose()?;
-        let dice = own.as_ref().or(self.training.map(|training| CheckDice::of(training, self.grit.unwrap_or_default())));
+        let own =
+            self.dice.as_ref().map(|dice| CheckDice::new(dice, self.criticals.unwrap_or_default())).transpose()?;
+        let dice =
+            own.as_ref().or(self.training.map(|training| CheckDice::of(training, self.grit.unwrap_or_default())));
         let dice = dice.ok_or_else(|| Code::BadValue.because("Give the training, or the dice of the check."))?;
         let (rounds, modifier) = (checked_rounds(self.rounds)?, Modifier::checked(self.modifier)?);
-        let outlook = Outlook { rounds, played: 0, markers: 0, dc: checked_dc(self.dc)?, next: modifier, supported: modifier + 1, later: modifier };
-        outlook.odds(dice).ok_or_else(|| Code::OverLimit.because("Those dice can be rolled, but their odds cost too much to work out."))
+        let outlook = Outlook {
+            rounds,
+            played: 0,
+            markers: 0,
+            dc: checked_dc(self.dc)?,
+            next: modifier,
+            supported: modifier + 1,
+            later: modifier,
+        };
+        outlook.odds(dice).ok_or_else(|| {
+            Code::OverLimit.because("Those dice can be rolled, but their odds cost too much to work out.")
+        })
     }
 }
 
@@ -69,7 +81,8 @@ impl Spread {
                 (Some(natural.sides), chances(&natural.die)?, chances(&natural.rest)?)
             }
         };
-        let falls = iproduct!(&die, &rest).map(|(&(face, a), &(more, b))| (face + more, sides.map(|sides| (sides, face as u32)), a * b));
+        let falls = iproduct!(&die, &rest)
+            .map(|(&(face, a), &(more, b))| (face + more, sides.map(|sides| (sides, face as u32)), a * b));
         (die.len() * rest.len() <= MOST_FALLS).then(|| Self(falls.collect()))
     }
 

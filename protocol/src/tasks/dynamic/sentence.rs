@@ -31,7 +31,8 @@ impl Terms {
 impl DynamicTaskOpened {
     fn in_words(&self, by: &str, title: &str) -> String {
         let Self { scene, rounds, lead, dc, .. } = self;
-        let mut words = format!("{by} opens “{title}”: a {scene} task of {}, led by {}.", count(*rounds, "round"), lead.name);
+        let mut words =
+            format!("{by} opens “{title}”: a {scene} task of {}, led by {}.", count(*rounds, "round"), lead.name);
         words.extend(self.follows.map(|task| format!(" It follows from task #{task}.")));
         if self.dice.is_some() || *dc != super::rules::USUAL_DC {
             let natural = if self.criticals == Criticals::Natural { ", with natural criticals" } else { "" };
@@ -52,14 +53,22 @@ impl DynamicEvent {
             }
             Self::DeclarationWithdrawn => format!("{by} takes back the declaration on “{title}”."),
             Self::SkillRuled { skill, accepted, reason } => {
-                format!("{by} {} {skill} for “{title}”{}", if *accepted { "accepts" } else { "declines" }, because(reason))
+                format!(
+                    "{by} {} {skill} for “{title}”{}",
+                    if *accepted { "accepts" } else { "declines" },
+                    because(reason)
+                )
             }
             Self::SupportOffered { support } => {
                 format!("{} offers support on “{title}”{}", support.who.name, quoted(&support.snippet))
             }
             Self::SupportWithdrawn { support } => format!("{} withdraws their support on “{title}”.", support.who.name),
             Self::SupportRated { support: Support { who, rating, .. } } => {
-                format!("{by} rates {}'s help on “{title}” at {:+}.", who.name, rating.map_or(0, |rating| rating.value()))
+                format!(
+                    "{by} rates {}'s help on “{title}” at {:+}.",
+                    who.name,
+                    rating.map_or(0, |rating| rating.value())
+                )
             }
             Self::SupportDismissed { support, reason } => {
                 format!("{by} dismisses {}'s support on “{title}”{}", support.who.name, because(reason))

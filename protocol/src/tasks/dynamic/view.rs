@@ -86,7 +86,16 @@ impl DynamicTask {
         };
         let supported = next + self.capped(self.support_sum() + 1) - self.capped(self.support_sum());
         let later = Modifier::sum(&self.lasting_modifiers(roster));
-        Outlook { rounds: self.opened.rounds, played: self.played(), markers, dc: self.opened.dc, next, supported, later }.odds(dice?)
+        Outlook {
+            rounds: self.opened.rounds,
+            played: self.played(),
+            markers,
+            dc: self.opened.dc,
+            next,
+            supported,
+            later,
+        }
+        .odds(dice?)
     }
 
     pub(super) fn card(&self, task: &Task, roster: &Roster, gm: bool) -> DynamicView {
@@ -129,7 +138,10 @@ impl DynamicTask {
     }
 
     pub(super) fn next_moves(&self, task: &Task, roster: &Roster, gm: bool) -> Prompt {
-        use {ActionKind::{Allow, Decline, Withdraw}, DynamicCommand::{OfferSupport, RuleOnSkill, WithdrawDeclaration, WithdrawSupport}};
+        use {
+            ActionKind::{Allow, Decline, Withdraw},
+            DynamicCommand::{OfferSupport, RuleOnSkill, WithdrawDeclaration, WithdrawSupport},
+        };
         let (task, seats) = (task.id, roster.addressed(gm));
         let mut prompt = Prompt::new(self.waiting_for(roster));
         if let Some(said) = self.declaration.as_ref().filter(|said| gm && !said.accepted) {
@@ -176,7 +188,16 @@ impl DynamicTask {
         for training in levels {
             let label = training.map_or_else(|| format!("Roll {skill}"), |level| format!("Roll {skill} as {level}"));
             let (skill, traits, modifiers) = (skill.clone(), Vec::new(), Vec::new());
-            let declare = DynamicCommand::Declare { task, skill, training, grit: None, snippet: None, spoken: true, traits, modifiers };
+            let declare = DynamicCommand::Declare {
+                task,
+                skill,
+                training,
+                grit: None,
+                snippet: None,
+                spoken: true,
+                traits,
+                modifiers,
+            };
             prompt.offer(leaders, ActionKind::Roll, label, [declare, roll.clone()]);
         }
     }
