@@ -67,7 +67,9 @@ impl DynamicQuestion {
 }
 
 /// Each way that the dice can fall: the total, the natural die where that matters, and the chance.
-pub(super) struct Spread(Vec<(i64, Option<(u32, u32)>, f64)>);
+pub(super) struct Spread(Vec<(i64, NaturalFace, f64)>);
+
+type NaturalFace = Option<(u32, u32)>;
 
 const MOST_FALLS: usize = 20_000;
 
