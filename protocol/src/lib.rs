@@ -2,6 +2,7 @@
 
 pub mod api;
 pub mod dice;
+pub mod history;
 pub mod ids;
 pub mod ledger;
 pub mod limits;

@@ -51,3 +51,10 @@ pub const REQUEST_SECONDS: u64 = 10;
 pub const PING_SECONDS: u64 = 20;
 pub const SILENCE_SECONDS: u64 = 60;
 pub const IDLE_TABLE_SECONDS: u64 = 120;
+
+// History.
+/// A reveal is the longest entry: its secret parts, escaped, and their sentences.
+pub const EXPORT_LINE_BYTES: usize = 8 * REVEAL_BYTES;
+pub const RECEIPT_ROLLS: usize = 200;
+/// A die with more sides has its mean counted, but not each face.
+pub const COUNTED_SIDES: u32 = 100;

@@ -1,0 +1,118 @@
+//! What a check of an export found.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    ledger::{Flaw, Header},
+    text::count,
+};
+
+/// It displays as a few lines of plain words.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Report {
+    pub ok: bool,
+    /// Null if the file has none.
+    pub header: Option<Header>,
+    /// The first thing that is wrong. Its `seq`, `line` and `cause` stand in the report itself.
+    #[serde(flatten)]
+    pub flaw: Option<Flaw>,
+    /// Of the entries before any flaw.
+    pub counts: Counts,
+    /// As sentences. Both lists are empty after a flaw.
+    pub proved: Vec<String>,
+    pub not_proved: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Counts {
+    pub entries: u64,
+    /// Entries whose dice came from the promised key, and the dice in them.
+    pub rolls: u64,
+    pub dice: u64,
+    /// Entries whose faces someone typed in.
+    pub by_hand: u64,
+    /// Entries whose results follow from the rules.
+    pub results: u64,
+    /// Entries that another version of the rules decided.
+    pub other_rules: u64,
+    /// Secret parts that the export holds, that a reveal in it handed over, and that it lacks.
+    pub secrets_seen: u64,
+    pub secrets_revealed: u64,
+    pub secrets_hidden: u64,
+    /// Times that the table came back from a backup.
+    pub restores: u64,
+    pub receipts: u64,
+    /// Commands in receipts that are in the log as they were sent.
+    pub receipt_rolls: u64,
+    /// Commands in receipts that got no `ack` and are not in the log.
+    pub unanswered: u64,
+}
+
+impl Counts {
+    fn proved(&self) -> Vec<String> {
+        let Self { entries, rolls, dice, results, secrets_seen, secrets_revealed, receipts, receipt_rolls, .. } = *self;
+        let secrets = secrets_seen + secrets_revealed;
+        sentences([
+            (entries, format!("The hash chain is unbroken from the first entry to the last, #{entries}.")),
+            (
+                rolls,
+                format!("{}, with {}, came from keys promised beforehand.", count(rolls, "roll"), dice_count(dice)),
+            ),
+            (results, format!("{} came out the same when worked out again by the rules.", count(results, "result"))),
+            (secrets, format!("{} matched what was sealed at the time.", count(secrets, "secret part"))),
+            (receipts, "The log holds the history that your receipt saw.".into()),
+            (receipt_rolls, format!("The log has {} of yours as sent.", count(receipt_rolls, "command"))),
+        ])
+    }
+
+    fn not_proved(&self) -> Vec<String> {
+        let Self { by_hand, other_rules, secrets_hidden, restores, receipts, unanswered, .. } = *self;
+        let rebuilt = "With no receipt, a log that the host cut short or rebuilt from scratch would pass as well.";
+        let host = "The host knows every key, so they could steer their own rolls, or refuse a roll that they dislike.";
+        sentences([
+            (by_hand, format!("{} had faces entered by hand, which nobody can check.", count(by_hand, "roll"))),
+            (
+                secrets_hidden,
+                format!("{} stayed hidden from this seat, dice and all.", count(secrets_hidden, "secret")),
+            ),
+            (other_rules, format!("Another version of the rules decided {}.", count(other_rules, "result"))),
+            (restores, format!("After {} from a backup, later play may have been lost.", count(restores, "restore"))),
+            (unanswered, format!("{} of yours got no answer and never reached the log.", count(unanswered, "command"))),
+            ((receipts == 0).into(), rebuilt.into()),
+            (1, host.into()),
+        ])
+    }
+}
+
+fn dice_count(dice: u64) -> String {
+    if dice == 1 { "1 die".into() } else { format!("{dice} dice") }
+}
+
+fn sentences(counted: impl IntoIterator<Item = (u64, String)>) -> Vec<String> {
+    counted.into_iter().filter(|(count, _)| *count > 0).map(|(_, sentence)| sentence).collect()
+}
+
+impl Report {
+    pub(super) fn new(header: Option<Header>, counts: Counts, flaw: Option<Flaw>) -> Self {
+        let (proved, not_proved) =
+            if flaw.is_none() { (counts.proved(), counts.not_proved()) } else { Default::default() };
+        Self { ok: flaw.is_none(), header, flaw, counts, proved, not_proved }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(flaw) = &self.flaw {
+            return write!(f, "This export does not check out.\n{flaw}");
+        }
+        write!(f, "“{}” checks out.", self.header.as_ref().map_or("", |header| &header.name))?;
+        for (heading, sentences) in [("Proved", &self.proved), ("Not proved", &self.not_proved)] {
+            write!(f, "\n\n{heading}:")?;
+            sentences.iter().try_for_each(|sentence| write!(f, "\n- {sentence}"))?;
+        }
+        Ok(())
+    }
+}
