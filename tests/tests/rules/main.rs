@@ -1,0 +1,3 @@
+//! The rules and the secrets, tested on tables in memory.
+
+mod generated;
