@@ -1,1 +1,19 @@
+//! Rollbook's server, as a library: give it a store, a listener and a signal to stop.
+
+mod app;
+mod backup;
+mod book;
+mod guard;
+mod http;
+mod listen;
+mod live;
+pub mod log;
+mod metrics;
+mod socket;
 pub mod store;
+pub mod tls;
+mod world;
+
+pub use app::Config;
+pub use listen::Server;
+pub use world::{RealWorld, World};

@@ -1,1 +1,20 @@
-fn main() {}
+//! `rollbook-server`
+
+mod launch;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    match launch::run(launch::Options::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("rollbook-server: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

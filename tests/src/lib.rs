@@ -1,5 +1,8 @@
 //! What the suites share.
 
 pub mod game;
+pub mod http;
 pub mod postgres;
 pub mod records;
+pub mod server;
+pub mod socket;

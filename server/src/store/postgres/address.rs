@@ -1,7 +1,7 @@
 //! Turns a `postgres://` URL into where to connect and whom to trust. No error here quotes the URL, which may hold a
 //! password.
 
-use std::{net::IpAddr, sync::Arc};
+use std::net::IpAddr;
 
 use anyhow::{Context, bail, ensure};
 use percent_encoding::percent_decode_str;
@@ -63,8 +63,7 @@ impl Address {
         };
         let mut trusted = RootCertStore::empty();
         trusted.add_parsable_certificates(roots);
-        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but is the provider that builds anywhere")]
-        let tls = ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        let tls = ClientConfig::builder_with_provider(crate::tls::provider())
             .with_safe_default_protocol_versions()?
             .with_root_certificates(trusted)
             .with_no_client_auth();

@@ -1,0 +1,59 @@
+//! What every task of one server shares.
+
+use std::sync::Arc;
+
+use reqwest::Url;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use crate::{World, guard::Guard, live::Tables, log::Log, metrics::Metrics, store::Store};
+
+#[derive(Clone)]
+pub struct Config {
+    pub host_key: String,
+    /// The address to put in links, ending in `/`.
+    pub public_url: Option<Url>,
+    /// Whether the rate and per-address limits apply.
+    pub rate_limits: bool,
+    /// Whether every connection comes from a proxy that puts the client's address last in `X-Forwarded-For`.
+    pub behind_proxy: bool,
+    /// Origins that webhooks may go to, besides Discord's.
+    pub webhook_origins: Vec<Url>,
+}
+
+impl Config {
+    pub fn new(host_key: impl Into<String>) -> Self {
+        let host_key = host_key.into();
+        Self { host_key, public_url: None, rate_limits: true, behind_proxy: false, webhook_origins: Vec::new() }
+    }
+}
+
+pub struct App {
+    pub config: Config,
+    pub store: Arc<dyn Store>,
+    pub world: Arc<dyn World>,
+    pub tables: Tables,
+    pub guard: Guard,
+    pub metrics: Metrics,
+    pub stopping: CancellationToken,
+    /// The connections and sockets that a stop waits for.
+    pub clients: TaskTracker,
+}
+
+impl App {
+    pub fn new(config: Config, store: Arc<dyn Store>, world: Arc<dyn World>) -> Arc<Self> {
+        Arc::new(Self {
+            guard: Guard::new(config.rate_limits),
+            config,
+            store,
+            world,
+            tables: Tables::default(),
+            metrics: Metrics::new(),
+            stopping: CancellationToken::new(),
+            clients: TaskTracker::new(),
+        })
+    }
+
+    pub fn log(&self, table: rollbook_protocol::ids::TableId) -> Log {
+        Log::new(self.store.clone(), table)
+    }
+}

@@ -1,0 +1,97 @@
+//! The routes, and what every request goes through.
+
+pub mod caller;
+pub mod failure;
+mod host;
+mod odds;
+mod page;
+mod reading;
+mod seats;
+mod upgrade;
+
+use std::{convert::Infallible, net::IpAddr, sync::Arc, time::Duration};
+
+use axum::{
+    Router,
+    body::Body,
+    extract::DefaultBodyLimit,
+    http::{Extensions, HeaderMap, HeaderValue, StatusCode, Version, header},
+    response::{IntoResponse, Redirect, Response},
+    routing::{get, post},
+};
+use hyper::{Request, body::Incoming};
+use rollbook_protocol::limits;
+use tower::ServiceExt;
+use tower_http::{
+    compression::{CompressionLayer, Predicate, predicate::SizeAbove},
+    timeout::TimeoutBody,
+};
+
+use self::failure::Failure;
+use crate::{app::App, guard::Address};
+
+pub fn routes(app: Arc<App>) -> Router {
+    // Downloads are left alone: compressing megabytes would hold up the tables that share the thread.
+    let is_no_download = |_: StatusCode, _: Version, headers: &HeaderMap, _: &Extensions| {
+        !headers.contains_key(header::CONTENT_DISPOSITION)
+    };
+    Router::new()
+        .route("/ws", get(upgrade::to_socket))
+        .route("/healthz", get(host::health))
+        .route("/metrics", get(host::metrics))
+        .route("/api/server", get(host::about))
+        .route("/api/backup", get(host::backup))
+        .route("/api/restore", post(host::restore))
+        .route("/api/odds/dice", post(odds::dice))
+        .route("/api/odds/complex", post(odds::complex))
+        .route("/api/odds/dynamic", post(odds::dynamic))
+        .route("/api/tables", get(host::list).post(host::create))
+        .route("/api/tables/{table}", get(seats::doorway).delete(host::delete))
+        .route("/api/tables/{table}/seats", post(seats::join))
+        .route("/api/tables/{table}/seats/{seat}/reissue", post(seats::reissue))
+        .route("/api/tables/{table}/requests", post(seats::request))
+        .route("/api/tables/{table}/invites", get(seats::invites))
+        .route("/api/tables/{table}/entries", get(reading::entries))
+        .route("/api/tables/{table}/state", get(reading::state))
+        .merge(page::routes())
+        .layer(DefaultBodyLimit::max(limits::FRAME_BYTES))
+        .layer(CompressionLayer::new().compress_when(SizeAbove::new(1024).and(is_no_download)))
+        .with_state(app)
+}
+
+pub async fn answer(
+    app: &App,
+    routes: Router,
+    peer: IpAddr,
+    request: Request<Incoming>,
+) -> Result<Response, Infallible> {
+    let patience = Duration::from_secs(limits::REQUEST_SECONDS);
+    let mut request = request.map(|body| Body::new(TimeoutBody::new(patience, body)));
+    let from = Address::from(forwarded_for(request.headers()).filter(|_| app.config.behind_proxy).unwrap_or(peer));
+    request.extensions_mut().insert(from);
+
+    // A proxy may pass the public address's path on, or take it off.
+    let folder = app.config.public_url.as_ref().map_or("", |url| url.path().trim_end_matches('/'));
+    match request.uri().path_and_query().and_then(|whole| whole.as_str().strip_prefix(folder)) {
+        _ if folder.is_empty() => {}
+        Some("") => return Ok(Redirect::permanent(&format!("{folder}/")).into_response()),
+        Some(rest) if rest.starts_with('/') => *request.uri_mut() = rest.parse().expect("the tail of a path is a path"),
+        _ => {}
+    }
+
+    let is_api = request.uri().path().starts_with("/api/");
+    let mut response = match if is_api { app.guard.read(from) } else { Ok(()) } {
+        Ok(()) => failure::explain(routes.oneshot(request).await?).await,
+        Err(refusal) => Failure(refusal).into_response(),
+    };
+    if is_api {
+        response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+        response.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    }
+    Ok(response)
+}
+
+/// The address that the nearest proxy saw. Any before it are the client's own claim.
+fn forwarded_for(headers: &HeaderMap) -> Option<IpAddr> {
+    headers.get_all("x-forwarded-for").iter().next_back()?.to_str().ok()?.rsplit(',').next()?.trim().parse().ok()
+}

@@ -1,0 +1,5 @@
+//! The page, embedded in the binary.
+
+pub fn routes<S: Clone + Send + Sync + 'static>() -> axum::Router<S> {
+    axum::Router::new()
+}

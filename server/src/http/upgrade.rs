@@ -1,0 +1,36 @@
+//! `GET /ws`
+
+use std::sync::Arc;
+
+use axum::{
+    Extension,
+    body::Body,
+    extract::{Request, State},
+    response::Response,
+};
+use rollbook_protocol::refusal::Code;
+use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
+use tracing::{Instrument, field::Empty};
+
+use super::failure::Answer;
+use crate::{app::App, guard::Address, socket::Socket};
+
+pub async fn to_socket(
+    State(app): State<Arc<App>>,
+    Extension(from): Extension<Address>,
+    request: Request,
+) -> Answer<Response> {
+    let no_handshake = |error| Code::BadFrame.because(format!("This address takes only WebSockets: {error}."));
+    let response = create_response_with_body(&request, Body::empty).map_err(no_handshake)?;
+    let (place, upgrade) = (app.guard.sockets.enter(from)?, hyper::upgrade::on(request));
+    let clients = app.clients.clone();
+    let serve = async move {
+        let _place = place;
+        if let Ok(upgraded) = upgrade.await {
+            let mut socket = Box::pin(Socket::new(app, from, upgraded)).await;
+            socket.run().await;
+        }
+    };
+    clients.spawn(serve.instrument(tracing::debug_span!("socket", table = Empty, seat = Empty)));
+    Ok(response)
+}

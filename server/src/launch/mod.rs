@@ -1,0 +1,143 @@
+//! From the command line to a running server.
+
+mod keys;
+mod options;
+mod share;
+
+use std::{
+    io::{self, IsTerminal, Write},
+    net::{Ipv4Addr, SocketAddr},
+    sync::Arc,
+    thread,
+};
+
+use anyhow::Context;
+pub use options::Options;
+use reqwest::Url;
+use rollbook_protocol::link::{Link, Opens};
+use rollbook_server::{Config, RealWorld, Server, store, tls};
+use tokio::{net::TcpSocket, runtime};
+use tracing_subscriber::EnvFilter;
+
+use self::share::Tunnel;
+
+/// Room for every client of a busy server to reconnect at once. The system may allow less.
+const BACKLOG: u32 = 8192;
+
+pub fn run(options: Options) -> anyhow::Result<()> {
+    start_logging(options.log_json);
+    // A shell's usual 1,024 open files would cap the sockets.
+    let _ = rlimit::increase_nofile_limit(u64::MAX);
+    let mut runtime = match thread::available_parallelism()?.get() {
+        1 => runtime::Builder::new_current_thread(),
+        _ => runtime::Builder::new_multi_thread(),
+    };
+    runtime.enable_all().build()?.block_on(serve(options))
+}
+
+fn start_logging(json: bool) {
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| "warn,rollbook_server=info".into());
+    // At their chattiest, these print whole frames and statements.
+    let quiet = ["tungstenite=warn", "tokio_tungstenite=warn", "tokio_postgres=warn", "sled=error", "reqwest=warn"];
+    let filter = quiet.iter().fold(filter, |filter, rule| filter.add_directive(rule.parse().expect("a valid rule")));
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr).log_internal_errors(false);
+    if json { logs.json().init() } else { logs.with_ansi(io::stderr().is_terminal()).init() }
+}
+
+async fn serve(options: Options) -> anyhow::Result<()> {
+    let stop = stop_signal()?;
+    let tls = options.tls_cert.as_ref().zip(options.tls_key.as_ref()).map(|(a, b)| tls::acceptor(a, b)).transpose()?;
+    let address = tokio::net::lookup_host(&options.listen).await.ok().and_then(|mut found| found.next());
+    let address = address.with_context(|| format!("--listen takes an address and a port, not {:?}", options.listen))?;
+    let data = &options.data;
+    keys::make_private_folder(data)?;
+
+    let shared = match options.store.as_deref().filter(|url| !url.trim().is_empty()) {
+        Some(url) => Some(store::open(data, Some(url)).await?),
+        None => None,
+    };
+    let host_key = match (keys::host_key_from_environment(), &shared) {
+        (Some(key), _) => key,
+        (None, Some(store)) => keys::host_key_in_store(&**store).await?,
+        (None, None) => keys::host_key_in_folder(data)?,
+    };
+    let host_link = |base: &Url| Link { base: base.to_string(), opens: Opens::Host { key: host_key.clone() } };
+    if options.host_link {
+        let base = options.public_url.unwrap_or_else(|| local_url(address, tls.is_some()));
+        return Ok(writeln!(io::stdout(), "{}", host_link(&base))?);
+    }
+    let store = match shared {
+        Some(store) => store,
+        None => store::open(data, None).await?,
+    };
+
+    let listener =
+        listen(address).with_context(|| format!("cannot listen on {address}; choose another with --listen"))?;
+    let address = listener.local_addr()?;
+    let local = local_url(address, tls.is_some());
+    let tunnel = if options.share { Some(Tunnel::open(&local).await?) } else { None };
+    let public_url = tunnel.as_ref().map(|tunnel| tunnel.url.clone()).or(options.public_url);
+
+    let mut words = format!("Rollbook is listening on {local}\n");
+    words += &match &public_url {
+        Some(url) => format!("Players reach it at {url}\n"),
+        None if address.ip().is_loopback() => {
+            "Links will work only on this machine. For remote players, add --share.\n".into()
+        }
+        None => "Give --public-url the address that players use, and links will carry it.\n".into(),
+    };
+    words += &match io::stdout().is_terminal() {
+        true => format!(
+            "\nOpen this link to set a table, and keep it to yourself:\n\n  {}\n",
+            host_link(public_url.as_ref().unwrap_or(&local))
+        ),
+        false => "To set a table, open the link that this command prints with --host-link added.\n".into(),
+    };
+    // Whoever started the server need not be reading.
+    let _ = writeln!(io::stdout(), "{words}");
+
+    let config = Config {
+        host_key,
+        public_url,
+        rate_limits: options.rate_limit,
+        behind_proxy: options.behind_proxy || options.share && address.ip().is_loopback(),
+        webhook_origins: options.allow_webhook,
+    };
+    Server::new(config, store, Arc::new(RealWorld)).serve(listener, tls, stop).await
+}
+
+fn listen(address: SocketAddr) -> io::Result<tokio::net::TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
+    // On Windows this option would let another program take the port over.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
+}
+
+fn local_url(mut address: SocketAddr, tls: bool) -> Url {
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    format!("{}://{address}/", if tls { "https" } else { "http" }).parse().expect("an address makes a URL")
+}
+
+/// It listens from now on, so that a signal during start-up is also a clean stop.
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
+}

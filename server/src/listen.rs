@@ -1,0 +1,118 @@
+//! Accepting connections, and stopping in good order.
+
+use std::{net::IpAddr, pin::pin, sync::Arc, time::Duration};
+
+use anyhow::anyhow;
+use axum::Router;
+use hyper::{server::conn::http1, service::service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use rollbook_protocol::limits;
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    net::{TcpListener, TcpStream},
+    sync::broadcast::error::RecvError,
+    time::{interval, sleep, timeout},
+};
+use tokio_rustls::TlsAcceptor;
+
+use crate::{Config, World, app::App, http, live::Message, store::Store};
+
+const REQUEST: Duration = Duration::from_secs(limits::REQUEST_SECONDS);
+/// How long a stop waits for commands in flight, and for downloads.
+const DRAIN: Duration = Duration::from_secs(5);
+const TIDY: Duration = Duration::from_secs(30);
+
+#[derive(Clone)]
+pub struct Server {
+    app: Arc<App>,
+    routes: Router,
+}
+
+impl Server {
+    pub fn new(config: Config, store: Arc<dyn Store>, world: Arc<dyn World>) -> Self {
+        let app = App::new(config, store, world);
+        Self { routes: http::routes(app.clone()), app }
+    }
+
+    /// Serves until `shutdown` resolves, or until the store fails for good, which is the error.
+    pub async fn serve(
+        self,
+        listener: TcpListener,
+        tls: Option<TlsAcceptor>,
+        shutdown: impl Future<Output = ()>,
+    ) -> anyhow::Result<()> {
+        let outcome = tokio::select! {
+            () = shutdown => Ok(()),
+            cause = self.app.store.failed() => Err(anyhow!(cause)),
+            never = self.accept(listener, tls) => never,
+            never = self.keep_house() => never,
+        };
+        self.stop().await;
+        outcome
+    }
+
+    /// Answers what is in flight, and closes every socket with "come back".
+    pub async fn stop(&self) {
+        self.app.stopping.cancel();
+        self.app.tables.tell_all(|| Message::Stop);
+        self.app.clients.close();
+        let _ = timeout(DRAIN, self.app.clients.wait()).await;
+    }
+
+    async fn accept(&self, listener: TcpListener, tls: Option<TlsAcceptor>) -> anyhow::Result<()> {
+        loop {
+            match listener.accept().await {
+                Ok((stream, peer)) => drop(self.app.clients.spawn(self.clone().greet(stream, peer.ip(), tls.clone()))),
+                // Most likely out of file descriptors, which passes as clients leave.
+                Err(error) => {
+                    tracing::warn!(%error, "cannot accept a connection");
+                    sleep(Duration::from_millis(100)).await;
+                }
+            }
+        }
+    }
+
+    async fn greet(self, stream: TcpStream, peer: IpAddr, tls: Option<TlsAcceptor>) {
+        // A proxy's connections carry many people, and the proxy bounds them.
+        let place = (!self.app.config.behind_proxy).then(|| self.app.guard.connections.enter(peer.into()));
+        if matches!(place, Some(Err(_))) || stream.set_nodelay(true).is_err() {
+            return;
+        }
+        match tls {
+            None => self.serve_connection(stream, peer).await,
+            Some(tls) => {
+                if let Ok(Ok(stream)) = Box::pin(timeout(REQUEST, tls.accept(stream))).await {
+                    Box::pin(self.serve_connection(stream, peer)).await;
+                }
+            }
+        }
+    }
+
+    /// Speaks HTTP on any stream. A WebSocket that it is upgraded to lives on in a task of its own.
+    pub async fn serve_connection(&self, stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, peer: IpAddr) {
+        let service = service_fn(|request| http::answer(&self.app, self.routes.clone(), peer, request));
+        let mut builder = http1::Builder::new();
+        builder.timer(TokioTimer::new()).header_read_timeout(REQUEST).max_buf_size(limits::FRAME_BYTES);
+        let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service).with_upgrades());
+        if self.app.stopping.run_until_cancelled(connection.as_mut()).await.is_none() {
+            connection.as_mut().graceful_shutdown();
+            let _ = connection.await;
+        }
+    }
+
+    /// Passes on what other nodes have changed, and forgets quiet addresses.
+    async fn keep_house(&self) -> anyhow::Result<()> {
+        let mut hints = self.app.store.cluster().map(|cluster| cluster.hints());
+        let mut tidy = interval(TIDY);
+        loop {
+            tokio::select! {
+                _ = tidy.tick() => self.app.guard.tidy(),
+                Some(hint) = async { Some(hints.as_mut()?.recv().await) } => match hint {
+                    Ok(table) => self.app.tables.tell(table, Message::Poke),
+                    Err(RecvError::Lagged(_)) => self.app.tables.tell_all(|| Message::Poke),
+                    Err(RecvError::Closed) => hints = None,
+                },
+            }
+        }
+    }
+}

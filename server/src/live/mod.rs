@@ -1,0 +1,105 @@
+//! The tables that are in memory. One task owns each, so there are no locks around a game.
+
+mod admit;
+mod batch;
+mod outbox;
+mod room;
+mod task;
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex},
+};
+
+pub use admit::{Errand, Purpose};
+pub use outbox::Outbox;
+use rollbook_protocol::{
+    ids::{Hash, Seq, TableId},
+    refusal::{Code, Decided},
+    table::Request,
+    wire::Refused,
+};
+use tokio::sync::{mpsc, oneshot};
+use tracing::Instrument;
+
+use crate::{app::App, book::Book, guard::locked};
+
+/// Unbounded, because each socket and each request bounds what it has unanswered.
+pub type Inbox = mpsc::UnboundedSender<Message>;
+type Reply<T> = oneshot::Sender<Decided<T>>;
+
+pub enum Message {
+    /// A frame from a seated socket. One that is refused already still waits its turn, so that answers keep their order.
+    Command {
+        from: Arc<Outbox>,
+        token: Hash,
+        request: Result<Request, Refused>,
+    },
+    /// Answered with the new entry's `seq`.
+    Admit {
+        errand: Box<Errand>,
+        reply: Reply<Seq>,
+    },
+    /// Seats a socket, which gets everything after the book that it is answered with.
+    Hello {
+        outbox: Arc<Outbox>,
+        token: Hash,
+        reply: Reply<(Book, Inbox)>,
+    },
+    Leave(Arc<Outbox>),
+    Look(Reply<Book>),
+    /// The store, or another node, may know something new.
+    Poke,
+    /// What GMs should be told, until it is withdrawn.
+    Notice(Option<String>),
+    Stop,
+}
+
+#[derive(Default)]
+pub struct Tables(Mutex<BTreeMap<TableId, Inbox>>);
+
+impl Tables {
+    /// Does nothing to a table that is not in memory.
+    pub fn tell(&self, table: TableId, message: Message) {
+        if let Some(inbox) = locked(&self.0).get(&table) {
+            let _ = inbox.send(message);
+        }
+    }
+
+    pub fn tell_all(&self, message: impl Fn() -> Message) {
+        for inbox in locked(&self.0).values() {
+            let _ = inbox.send(message());
+        }
+    }
+
+    /// Messages are sent under the same lock, so none can arrive between the test and the removal.
+    fn retire(&self, table: TableId, nothing_waits: impl FnOnce() -> bool) -> bool {
+        let mut live = locked(&self.0);
+        nothing_waits() && live.remove(&table).is_some()
+    }
+}
+
+impl App {
+    /// Sends a message to a table, loading it if need be, and waits for the answer.
+    pub async fn ask<T>(self: &Arc<Self>, table: TableId, message: impl FnOnce(Reply<T>) -> Message) -> Decided<T> {
+        let (reply, answer) = oneshot::channel();
+        let start = || {
+            let (inbox, messages) = mpsc::unbounded_channel();
+            let task = task::LiveTable::new(self.clone(), table, inbox.clone());
+            tokio::spawn(task.run(messages).instrument(tracing::info_span!(parent: None, "table", %table)));
+            inbox
+        };
+        let _ = locked(&self.tables.0).entry(table).or_insert_with(start).send(message(reply));
+        answer.await.unwrap_or_else(|_| Err(Code::TryAgain.because("The server is stopping. Try again.")))
+    }
+
+    /// Adds an entry that comes through HTTP, and gives its `seq`.
+    pub async fn admit(self: &Arc<Self>, table: TableId, errand: Errand) -> Decided<Seq> {
+        self.ask(table, |reply| Message::Admit { errand: Box::new(errand), reply }).await
+    }
+
+    /// A table as of the durable end of its log. One that does not exist has an empty book.
+    pub async fn look(self: &Arc<Self>, table: TableId) -> Decided<Book> {
+        self.ask(table, Message::Look).await
+    }
+}

@@ -1,0 +1,161 @@
+//! The sockets at one table, and what each is sent. A frame is encoded once for each audience.
+
+use std::{cell::LazyCell, sync::Arc, time::Duration};
+
+use rollbook_protocol::{
+    ids::Hash,
+    ledger::{Audience, Entry},
+    limits,
+    table::{Role, Seat},
+    wire::{Close, Line, ServerFrame},
+};
+use tokio::time::Instant;
+use tokio_tungstenite::tungstenite::Utf8Bytes;
+
+use super::Outbox;
+use crate::{book::Book, store::Present};
+
+/// A crowd that arrives together is counted once, not once for each of them.
+const CROWD_DELAY: Duration = Duration::from_millis(500);
+
+struct Listener {
+    outbox: Arc<Outbox>,
+    token: Hash,
+    seat: Seat,
+}
+
+#[derive(Default)]
+pub struct Room {
+    /// Oldest first.
+    listeners: Vec<Listener>,
+    /// Who the listeners were last told is online.
+    told: Present,
+    /// When they are to be told a new count of spectators.
+    pub recount_at: Option<Instant>,
+    notice: Option<Utf8Bytes>,
+}
+
+impl Room {
+    pub fn is_empty(&self) -> bool {
+        self.listeners.is_empty()
+    }
+
+    pub fn enter(&mut self, outbox: Arc<Outbox>, token: Hash, seat: &Seat) {
+        let mut own = self.listeners.iter().enumerate().filter(|(_, listener)| listener.seat.id == seat.id);
+        if let Some((oldest, _)) = own.next()
+            && own.count() + 1 >= limits::SOCKETS_PER_SEAT
+        {
+            self.listeners.remove(oldest).outbox.close(Close::Replaced);
+        }
+        // A seat that is new to the list hears of itself with everyone else.
+        if seat.role == Role::Spectator || self.told.seats.contains(&seat.id) {
+            outbox.send([&presence(&self.told)]);
+        }
+        outbox.send(self.notice.iter().filter(|_| seat.is_gm()));
+        self.listeners.push(Listener { outbox, token, seat: seat.clone() });
+    }
+
+    pub fn leave(&mut self, outbox: &Arc<Outbox>) {
+        self.listeners.retain(|listener| !Arc::ptr_eq(&listener.outbox, outbox));
+    }
+
+    pub fn close_all(&mut self, why: Close) {
+        self.listeners.drain(..).for_each(|listener| listener.outbox.close(why));
+    }
+
+    /// Tells everyone the `entries`, all durable, that took the table from `earlier` to `book`.
+    pub fn publish(&mut self, earlier: &Book, book: &Book, entries: &[Entry]) {
+        if !Arc::ptr_eq(&earlier.access, &book.access) {
+            self.show_out(earlier, book);
+        }
+        if self.listeners.is_empty() || entries.is_empty() {
+            return;
+        }
+        let events: Vec<_> = entries.iter().map(Told::new).collect();
+        let patch = |gm| {
+            let patch = book.table.state(gm).patch_since(earlier.table.state(gm), gm);
+            patch.map(|patch| Utf8Bytes::from(ServerFrame::View(Box::new(patch)).encode()))
+        };
+        let (for_gms, for_others) = (LazyCell::new(|| patch(true)), LazyCell::new(|| patch(false)));
+        for Listener { outbox, seat, .. } in &self.listeners {
+            let view = if seat.is_gm() { &*for_gms } else { &*for_others };
+            outbox.send(events.iter().map(|event| event.to(seat)).chain(view));
+        }
+    }
+
+    /// Closes the sockets that no longer stand as they did, before they hear anything more.
+    fn show_out(&mut self, earlier: &Book, book: &Book) {
+        let restored = earlier.access.secret.0 != book.access.secret.0;
+        self.listeners.retain(|listener| {
+            listener.outbox.close(match book.seat(listener.token) {
+                Err(_) => Close::Revoked,
+                Ok(seat) if seat.role != listener.seat.role => Close::Resync,
+                Ok(_) if restored => Close::ComeBack,
+                Ok(_) => return true,
+            });
+            false
+        });
+    }
+
+    pub fn present(&self) -> Present {
+        let mut seats: Vec<_> = self.listeners.iter().map(|listener| &listener.seat).collect();
+        seats.sort_unstable_by_key(|seat| seat.id);
+        seats.dedup_by_key(|seat| seat.id);
+        let everyone = seats.len();
+        let seats: Vec<_> = seats.iter().filter(|seat| seat.role != Role::Spectator).map(|seat| seat.id).collect();
+        Present { spectators: (everyone - seats.len()) as u32, seats }
+    }
+
+    /// Says who is online, counting those who are connected `elsewhere`.
+    pub fn call_roll(&mut self, mut online: Present, elsewhere: Present) {
+        online.spectators += elsewhere.spectators;
+        online.seats.extend(elsewhere.seats);
+        online.seats.sort_unstable();
+        online.seats.dedup();
+        if online == self.told {
+            self.recount_at = None;
+        } else if online.seats != self.told.seats || self.recount_at.is_some_and(|due| due <= Instant::now()) {
+            let frame = presence(&online);
+            self.listeners.iter().for_each(|listener| listener.outbox.send([&frame]));
+            (self.told, self.recount_at) = (online, None);
+        } else {
+            self.recount_at.get_or_insert_with(|| Instant::now() + CROWD_DELAY);
+        }
+    }
+
+    pub fn set_notice(&mut self, text: Option<String>) {
+        self.notice = text.map(|text| ServerFrame::Notice { text }.encode().into());
+        for listener in self.listeners.iter().filter(|listener| listener.seat.is_gm()) {
+            listener.outbox.send(&self.notice);
+        }
+    }
+}
+
+fn presence(online: &Present) -> Utf8Bytes {
+    ServerFrame::Presence { online: online.seats.clone(), spectators: online.spectators }.encode().into()
+}
+
+/// An entry's `event` frames.
+struct Told<'a> {
+    open: Utf8Bytes,
+    whole: Option<(&'a Audience, Utf8Bytes)>,
+}
+
+impl<'a> Told<'a> {
+    fn new(entry: &'a Entry) -> Self {
+        let frame = |entry: &Entry| ServerFrame::Event(Box::new(Line::from(entry))).encode().into();
+        match &entry.secret {
+            Some(secret) => {
+                Self { open: frame(&entry.without_secret()), whole: Some((&secret.audience, frame(entry))) }
+            }
+            None => Self { open: frame(entry), whole: None },
+        }
+    }
+
+    fn to(&self, seat: &Seat) -> &Utf8Bytes {
+        match &self.whole {
+            Some((audience, frame)) if audience.includes(seat.viewer()) => frame,
+            _ => &self.open,
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! The task that owns a table: decide, store, and only then tell anyone.
+
+use std::{mem, sync::Arc, time::Duration};
+
+use rollbook_protocol::{
+    ids::{Seq, TableId},
+    ledger::Entry,
+    limits,
+    refusal::{Code, Decided, Refusal},
+    wire::{Close, Refused, ServerFrame},
+};
+use tokio::{
+    sync::mpsc::UnboundedReceiver,
+    time::{Instant, timeout_at},
+};
+
+use super::{
+    Inbox, Message,
+    batch::{Accepted, Batch},
+    room::Room,
+};
+use crate::{
+    app::App,
+    book::Book,
+    log::{Kept, Log, take_turns},
+    store::StoreError,
+};
+
+const BATCH_MESSAGES: usize = 128;
+/// How often a batch is decided again after another node got there first.
+const RACES: usize = 50;
+/// How soon the store is asked again after it failed to answer.
+const RECHECK: Duration = Duration::from_millis(250);
+
+pub struct LiveTable {
+    app: Arc<App>,
+    inbox: Inbox,
+    log: Log,
+    /// Always durable. It may lag behind the store, so nothing is answered from it until the store agrees.
+    book: Book,
+    accepted: Accepted,
+    room: Room,
+    /// Set while the store may hold entries that the sockets have not heard, such as a commit whose reply was lost.
+    recheck_at: Option<Instant>,
+}
+
+impl LiveTable {
+    pub fn new(app: Arc<App>, table: TableId, inbox: Inbox) -> Self {
+        let (log, book) = (app.log(table), Book::new(table));
+        Self { app, inbox, log, book, accepted: Accepted::default(), room: Room::default(), recheck_at: None }
+    }
+
+    pub async fn run(mut self, mut inbox: UnboundedReceiver<Message>) {
+        self.app.metrics.live_tables.inc();
+        loop {
+            let mut messages = Vec::new();
+            let arrival = inbox.recv_many(&mut messages, BATCH_MESSAGES);
+            if self.room.is_empty() {
+                let lingers = self.book.whole().seq > 0 && !self.app.stopping.is_cancelled();
+                let idle = Duration::from_secs(if lingers { limits::IDLE_TABLE_SECONDS } else { 0 });
+                let _ = timeout_at(Instant::now() + idle, arrival).await;
+                if messages.is_empty() && self.app.tables.retire(self.log.table, || self.sign_off(&inbox)) {
+                    return;
+                }
+            } else if let Some(due) = self.room.recount_at.into_iter().chain(self.recheck_at).min() {
+                if timeout_at(due, arrival).await.is_err() {
+                    messages.push(Message::Poke);
+                }
+            } else {
+                arrival.await;
+            }
+            self.serve(messages).await;
+        }
+    }
+
+    /// Runs under the lock on the live tables, so that it cannot undo what a successor announces.
+    fn sign_off(&self, inbox: &UnboundedReceiver<Message>) -> bool {
+        if !inbox.is_empty() {
+            return false;
+        }
+        if let Some(cluster) = self.app.store.cluster() {
+            cluster.announce(self.log.table, None);
+        }
+        self.app.metrics.live_tables.dec();
+        true
+    }
+
+    async fn serve(&mut self, messages: Vec<Message>) {
+        let local = |message: &Message| matches!(message, Message::Leave(_) | Message::Notice(_) | Message::Stop);
+        let access = self.book.access.clone();
+        let settled = if messages.iter().all(local) { Ok(Vec::new()) } else { self.settle(&messages).await };
+        let mut crowd_changed = !Arc::ptr_eq(&access, &self.book.access);
+        let (failure, mut outcomes) = match settled {
+            Ok(outcomes) => (None, outcomes.into_iter()),
+            Err(failure) => (Some(failure), Vec::new().into_iter()),
+        };
+        let current = || failure.clone().map_or(Ok(()), Err);
+        let mut outcome = || current().and_then(|()| outcomes.next().expect("a batch decides every command"));
+
+        for message in messages {
+            crowd_changed |= matches!(message, Message::Hello { .. } | Message::Leave(_) | Message::Poke);
+            match message {
+                Message::Command { from, request, .. } => {
+                    let answer = match (request, outcome()) {
+                        (Ok(request), Ok(seq)) => ServerFrame::Ack { id: request.id, seq },
+                        (Ok(request), Err(refusal)) => {
+                            self.refuse(Refused { id: Some(request.id.to_string()), refusal })
+                        }
+                        (Err(refused), _) => self.refuse(refused),
+                    };
+                    from.answer(answer.encode().into());
+                }
+                Message::Admit { reply, .. } => drop(reply.send(outcome())),
+                Message::Look(reply) => drop(reply.send(current().map(|()| self.book.clone()))),
+                Message::Hello { outbox, token, reply } => match current().and_then(|()| self.book.seat(token)) {
+                    Ok(seat) => {
+                        self.room.enter(outbox, token, seat);
+                        let _ = reply.send(Ok((self.book.clone(), self.inbox.clone())));
+                    }
+                    Err(refusal) => drop(reply.send(Err(refusal))),
+                },
+                Message::Leave(outbox) => self.room.leave(&outbox),
+                Message::Notice(text) => self.room.set_notice(text),
+                Message::Poke | Message::Stop => {}
+            }
+        }
+        if self.app.stopping.is_cancelled() {
+            self.room.close_all(Close::ComeBack);
+        }
+        if crowd_changed || self.room.recount_at.is_some_and(|due| due <= Instant::now()) {
+            self.call_roll();
+        }
+    }
+
+    fn refuse(&self, refused: Refused) -> ServerFrame {
+        tracing::debug!(code = <&str>::from(refused.refusal.code), "refused");
+        self.app.metrics.refused(refused.refusal.code);
+        ServerFrame::Refused(refused)
+    }
+
+    fn call_roll(&mut self) {
+        let (here, cluster) = (self.room.present(), self.app.store.cluster());
+        let elsewhere = cluster.map(|cluster| {
+            cluster.announce(self.log.table, Some(here.clone()));
+            cluster.elsewhere(self.log.table)
+        });
+        self.room.call_roll(here, elsewhere.unwrap_or_default());
+    }
+
+    /// Decides and stores the messages. On success the book is at the end of the log, and has been published.
+    async fn settle(&mut self, messages: &[Message]) -> Decided<Vec<Decided<Seq>>> {
+        let settled = self.race(messages).await;
+        self.recheck_at = settled.is_err().then(|| Instant::now() + RECHECK);
+        if let Err(Refusal { code: Code::Damaged, message }) = &settled {
+            tracing::error!("{message}");
+            self.room.close_all(Close::ComeBack);
+        }
+        settled
+    }
+
+    async fn race(&mut self, messages: &[Message]) -> Decided<Vec<Decided<Seq>>> {
+        for _ in 0..RACES {
+            let batch = Batch::decide(&self.book, &self.accepted, &self.log, &*self.app.world, messages).await;
+            match self.commit(&batch.kept).await {
+                Ok(()) => {
+                    let (was, is) = (&self.book.whole().settings.name, &batch.book.whole().settings.name);
+                    if was != is && !was.is_empty() {
+                        Box::pin(self.log.note_name(is)).await;
+                    }
+                    self.advance(batch.book, &batch.entries);
+                    return Ok(batch.outcomes);
+                }
+                Err(StoreError::Conflict) => Box::pin(self.catch_up()).await?,
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Err(StoreError::Conflict.into())
+    }
+
+    /// With nothing to store, this still proves that the book is current: a refusal or a read must not be stale.
+    async fn commit(&self, kept: &[Kept]) -> Result<(), StoreError> {
+        let (App { store, metrics, .. }, table, head) = (&*self.app, self.log.table, self.book.head());
+        if kept.is_empty() {
+            return if store.head(table).await? == head { Ok(()) } else { Err(StoreError::Conflict) };
+        }
+        let began = Instant::now();
+        store.append(table, head, kept.iter().map(Kept::encode).collect()).await?;
+        metrics.commit_seconds.observe(began.elapsed().as_secs_f64());
+        metrics.entries.inc_by(kept.len() as u64);
+        Ok(())
+    }
+
+    fn advance(&mut self, book: Book, entries: &[Entry]) {
+        entries.iter().for_each(|entry| self.accepted.add(entry));
+        let earlier = mem::replace(&mut self.book, book);
+        self.room.publish(&earlier, &self.book, entries);
+    }
+
+    /// Replays what the store has and the book lacks: everything, on first use.
+    async fn catch_up(&mut self) -> Decided<()> {
+        let head = self.app.store.head(self.log.table).await?;
+        while self.book.head() != head {
+            let (seq, hash) = (self.book.whole().seq, self.book.whole().hash);
+            let page = if seq < head.seq { self.log.kept(seq, head.seq).await? } else { Vec::new() };
+            let follows = page.first().is_some_and(|next| next.record.hash_after(hash) == next.record.hash);
+            if seq > 0 && !follows {
+                // Another history has taken this one's place.
+                self.room.close_all(if head.seq == 0 { Close::Revoked } else { Close::ComeBack });
+                (self.book, self.accepted) = (Book::new(self.log.table), Accepted::default());
+                return Ok(());
+            }
+            let (mut book, mut entries) = (self.book.clone(), Vec::with_capacity(page.len()));
+            for kept in &page {
+                entries.push(book.replay(kept)?);
+                take_turns(book.whole().seq).await;
+            }
+            self.advance(book, &entries);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,165 @@
+//! One table's entries in the store, each with whatever is kept beside it.
+
+use std::{fmt::Display, str, sync::Arc};
+
+use rollbook_protocol::{
+    ids::{Hash, Seq, TableId},
+    ledger::{Entry, Record, TableSecret},
+    refusal::{Code, Decided, Refusal},
+    table::{Event, TableEvent},
+    wire::Line,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::store::{Store, StoreError, Stored};
+
+/// The note that holds the name of a table that was renamed, so that a list of tables need not replay them all.
+const NAME_NOTE: &str = "name";
+
+/// Wanted entries this close together are fetched in one read.
+const NEARBY_ENTRIES: Seq = 256;
+
+/// Credentials that an entry brings with it. They are committed with the entry, and are in no hash and no export.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Private {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub secret: Option<TableSecret>,
+    /// What the invite and watch codes derive from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub invites: Option<Hash>,
+    /// The hash of a new token.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub token: Option<Hash>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub webhook: Option<String>,
+}
+
+/// Stored as three lines of JSON, the last two of which may be empty: open part, secret part, private part.
+#[derive(Clone)]
+pub struct Kept {
+    pub record: Record,
+    pub private: Option<Box<Private>>,
+}
+
+impl Kept {
+    pub fn encode(&self) -> Stored {
+        let private = self.private.as_ref().map(|private| serde_json::to_string(private).expect("plain fields encode"));
+        let parts = [&self.record.open, self.record.secret.as_deref().unwrap_or(""), private.as_deref().unwrap_or("")];
+        Stored { hash: self.record.hash, body: parts.join("\n").into() }
+    }
+
+    pub fn decode(stored: &Stored) -> Option<Self> {
+        let (open, rest) = str::from_utf8(&stored.body).ok()?.split_once('\n')?;
+        let (secret, private) = rest.split_once('\n')?;
+        let private = if private.is_empty() { None } else { serde_json::from_str(private).ok()? };
+        let secret = (!secret.is_empty()).then(|| secret.to_owned());
+        Some(Self { record: Record::new(stored.hash, open.to_owned(), secret), private })
+    }
+}
+
+#[derive(Clone)]
+pub struct Log {
+    store: Arc<dyn Store>,
+    pub table: TableId,
+}
+
+impl Log {
+    pub fn new(store: Arc<dyn Store>, table: TableId) -> Self {
+        Self { store, table }
+    }
+
+    /// The first megabyte or so, and at least one, of the entries `after + 1` to `until`, which must be durable.
+    pub async fn kept(&self, after: Seq, until: Seq) -> Decided<Vec<Kept>> {
+        let page = self.store.read(self.table, after, until).await?;
+        if page.is_empty() {
+            return Err(Code::TryAgain.because("The table was just restored or deleted. Try again."));
+        }
+        let decode = |(seq, stored)| Kept::decode(stored).ok_or_else(|| damaged(seq, "it is not an entry"));
+        (after + 1..).zip(&page).map(decode).collect()
+    }
+
+    /// As [`Self::kept`], with every secret part and no private one.
+    pub async fn records(&self, after: Seq, until: Seq) -> Decided<Vec<Record>> {
+        Ok(self.kept(after, until).await?.into_iter().map(|kept| kept.record).collect())
+    }
+
+    /// The entries numbered `seqs`, which are in rising order.
+    pub async fn pick(&self, mut seqs: &[Seq]) -> Decided<Vec<Record>> {
+        let mut picked = Vec::with_capacity(seqs.len());
+        while let Some(&first) = seqs.first() {
+            let last = seqs[seqs.partition_point(|&seq| seq < first + NEARBY_ENTRIES) - 1];
+            for (seq, record) in (first..).zip(self.records(first - 1, last).await?) {
+                if seqs.first() == Some(&seq) {
+                    picked.push(record);
+                    seqs = &seqs[1..];
+                }
+            }
+        }
+        Ok(picked)
+    }
+
+    pub async fn entry(&self, seq: Seq) -> Decided<Entry> {
+        read(seq, &self.records(seq - 1, seq).await?[0])
+    }
+
+    /// As [`Self::kept`], as someone with these `eyes` is told them.
+    pub async fn lines(&self, after: Seq, until: Seq, eyes: impl Fn(Record) -> Record) -> Decided<Vec<Line>> {
+        let mut lines = Vec::new();
+        for (seq, record) in (after + 1..).zip(self.records(after, until).await?) {
+            lines.push(Line::from(&read(seq, &eyes(record))?));
+            take_turns(seq).await;
+        }
+        Ok(lines)
+    }
+
+    pub async fn name(&self) -> Decided<String> {
+        if let Some(name) = self.store.note(Some(self.table), NAME_NOTE).await? {
+            return Ok(name);
+        }
+        match &*self.entry(1).await?.open.event {
+            Event::Table(TableEvent::TableCreated { name }) => Ok(name.clone()),
+            _ => Err(damaged(1, "it does not create a table")),
+        }
+    }
+
+    pub async fn note_name(&self, name: &str) {
+        let noted = async {
+            let old = self.store.note(Some(self.table), NAME_NOTE).await?;
+            self.store.swap_note(Some(self.table), NAME_NOTE, old.as_deref(), name).await
+        };
+        if let Err(error) = noted.await {
+            tracing::warn!(%error, "the host's list will show this table under its old name");
+        }
+    }
+}
+
+/// Lets other tables play during a long pass over a log.
+pub async fn take_turns(seq: Seq) {
+    if seq.is_multiple_of(64) {
+        tokio::task::yield_now().await;
+    }
+}
+
+pub fn read(seq: Seq, record: &Record) -> Decided<Entry> {
+    // The parser's message could quote a secret.
+    record.read().map_err(|error| damaged(seq, format_args!("it cannot be read past column {}", error.column())))
+}
+
+pub fn damaged(seq: Seq, cause: impl Display) -> Refusal {
+    StoreError::Damaged(format!("entry {seq}: {cause}")).into()
+}
+
+impl From<StoreError> for Refusal {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::Damaged(cause) => {
+                Code::Damaged.because(format!("This table is damaged ({cause}). Ask the host to restore a backup."))
+            }
+            // The cause may name the database, which is the host's business.
+            StoreError::Conflict | StoreError::Unavailable(_) => {
+                tracing::debug!(%error, "asked a client to try again");
+                Code::TryAgain.because("The server cannot reach its store just now. Try again.")
+            }
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! One WebSocket, from `hello` to its close.
+
+use std::{pin::pin, sync::Arc, time::Duration};
+
+use futures_util::{SinkExt, StreamExt};
+use hyper::upgrade::Upgraded;
+use hyper_util::rt::TokioIo;
+use rollbook_protocol::{
+    ids::{Hash, SeatId, Seq, TableId},
+    ledger::genesis,
+    limits, link,
+    refusal::{Code, Decided, Refusal},
+    require,
+    table::Request,
+    wire::{ClientFrame, Close, PROTOCOL, Refused, ServerFrame},
+};
+use tokio::time::{Instant, sleep, timeout};
+use tokio_tungstenite::{
+    WebSocketStream,
+    tungstenite::{
+        Error, Message as Frame, Utf8Bytes,
+        protocol::{CloseFrame, Role, WebSocketConfig},
+    },
+};
+
+use crate::{
+    app::App,
+    book::{Book, bad_token, fingerprint},
+    guard::Address,
+    live::{Inbox, Message, Outbox},
+};
+
+/// tungstenite's default is 128 KiB for every socket, idle or not.
+const BUFFER_BYTES: usize = 2 << 10;
+/// How long a closing socket gets to take what is queued for it.
+const FAREWELL: Duration = Duration::from_secs(2);
+const PING: Duration = Duration::from_secs(limits::PING_SECONDS);
+const SILENCE: Duration = Duration::from_secs(limits::SILENCE_SECONDS);
+
+/// Why a socket ends: with a close frame of ours, or because the other side has gone.
+type End = Option<Close>;
+
+pub struct Socket {
+    app: Arc<App>,
+    from: Address,
+    stream: WebSocketStream<TokioIo<Upgraded>>,
+    outbox: Arc<Outbox>,
+}
+
+/// A socket's place at a table, which it gives up when this is dropped.
+struct Seated {
+    inbox: Inbox,
+    outbox: Arc<Outbox>,
+    table: TableId,
+    seat: SeatId,
+    token: Hash,
+}
+
+impl Drop for Seated {
+    fn drop(&mut self) {
+        let _ = self.inbox.send(Message::Leave(self.outbox.clone()));
+    }
+}
+
+impl Socket {
+    pub async fn new(app: Arc<App>, from: Address, upgraded: Upgraded) -> Self {
+        let most = Some(limits::FRAME_BYTES);
+        let config = WebSocketConfig::default().read_buffer_size(BUFFER_BYTES).write_buffer_size(16 << 10);
+        let config = config.max_message_size(most).max_frame_size(most);
+        let stream = WebSocketStream::from_raw_socket(TokioIo::new(upgraded), Role::Server, Some(config)).await;
+        Self { app, from, stream, outbox: Arc::default() }
+    }
+
+    pub async fn run(&mut self) {
+        self.app.metrics.sockets.inc();
+        // Boxed, so that an idle socket holds no room for what happens only once.
+        let end = match Box::pin(self.open()).await {
+            Ok(seated) => self.play(&seated).await.unwrap_err(),
+            Err(end) => end,
+        };
+        tracing::debug!(?end, "closed");
+        if end == Some(Close::TooSlow) {
+            self.app.metrics.slow_sockets.inc();
+        }
+        let _ = Box::pin(timeout(FAREWELL, self.close(end))).await;
+        self.app.metrics.sockets.dec();
+    }
+
+    async fn close(&mut self, end: End) -> Result<(), Error> {
+        if let Some(why) = end {
+            self.stream.close(Some(CloseFrame { code: (why as u16).into(), reason: why.reason().into() })).await?;
+        }
+        // Dropping a connection with unread input resets it, and the client may then never see why.
+        if end == Some(Close::FrameTooLong) {
+            tokio::io::copy(self.stream.get_mut(), &mut tokio::io::sink()).await?;
+        }
+        while self.stream.next().await.transpose()?.is_some() {}
+        Ok(())
+    }
+
+    /// Waits for a `hello` that works, and brings the client up to date.
+    async fn open(&mut self) -> Result<Seated, End> {
+        let deadline = Instant::now() + Duration::from_secs(limits::HELLO_SECONDS);
+        loop {
+            let frame = tokio::select! {
+                biased;
+                () = self.app.stopping.cancelled() => return Err(Some(Close::ComeBack)),
+                () = tokio::time::sleep_until(deadline) => return Err(Some(Close::TooSlow)),
+                frame = self.stream.next() => frame,
+            };
+            let early = || Code::BadFrame.because("Say `hello`, with a seat's token, before any command.");
+            let answer = match read(frame)? {
+                None => continue,
+                Some(Ok(ClientFrame::Hello { protocol, token, after, hash })) => match self.sit(protocol, &token).await
+                {
+                    Ok((seated, book)) => return self.welcome(&seated, book, after, hash).await.map(|()| seated),
+                    Err(refusal) => ServerFrame::Refused(Refused { id: None, refusal }),
+                },
+                Some(Ok(ClientFrame::Command { id, .. })) => {
+                    ServerFrame::Refused(Refused { id: Some(id.to_string()), refusal: early() })
+                }
+                Some(Ok(ClientFrame::Ping {})) => ServerFrame::Pong,
+                Some(Err(refused)) => ServerFrame::Refused(refused),
+            };
+            self.send([text(&answer)]).await?;
+        }
+    }
+
+    async fn sit(&mut self, protocol: u32, token: &str) -> Decided<(Seated, Book)> {
+        require!(protocol == PROTOCOL, BadProtocol, "This server speaks protocol {PROTOCOL}, not {protocol}.");
+        self.app.guard.read(self.from)?;
+        let table = self.app.guard.guessed(self.from, link::table_of(token.trim()).ok_or_else(bad_token))?;
+        let (token, outbox) = (fingerprint(token), self.outbox.clone());
+        let answer = self.app.ask(table, |reply| Message::Hello { outbox, token, reply }).await;
+        let (book, inbox) = self.app.guard.guessed(self.from, answer)?;
+        let seat = book.seat(token)?.id;
+        tracing::Span::current().record("table", tracing::field::display(table)).record("seat", seat.0);
+        Ok((Seated { inbox, outbox: self.outbox.clone(), table, seat, token }, book))
+    }
+
+    /// Sends the state, then the entries that the client has missed. Later ones are gathering in the outbox.
+    async fn welcome(&mut self, at: &Seated, book: Book, after: Option<Seq>, seen: Option<Hash>) -> Result<(), End> {
+        let come_back = |_: Refusal| Some(Close::ComeBack);
+        let (log, seq, hash) = (self.app.log(at.table), book.whole().seq, book.whole().hash);
+        let viewer = book.seat(at.token).map_err(come_back)?.viewer();
+        let mut after = after.unwrap_or(seq);
+        let resync = match (after, seen) {
+            (after, _) if after > seq => true,
+            (_, None) => false,
+            (0, Some(seen)) => seen != genesis(at.table),
+            (after, Some(seen)) if after == seq => seen != hash,
+            (after, Some(seen)) => seen != log.entry(after).await.map_err(come_back)?.hash,
+        };
+        let state = Box::new(book.table.state(viewer.gm).view(viewer.seat, viewer.gm));
+        self.send([text(&ServerFrame::Welcome { seq, hash, state, resync })]).await?;
+        while !resync && after < seq {
+            let lines = log.lines(after, seq, |record| record.seen_by(viewer)).await.map_err(come_back)?;
+            after += lines.len() as Seq;
+            self.send(lines.into_iter().map(|line| text(&ServerFrame::Event(Box::new(line))))).await?;
+        }
+        Ok(())
+    }
+
+    async fn play(&mut self, at: &Seated) -> Result<std::convert::Infallible, End> {
+        let mut ping = pin!(sleep(PING));
+        let (mut unanswered, mut unheard) = (0, Duration::ZERO);
+        loop {
+            tokio::select! {
+                biased;
+                queue = at.outbox.next() => {
+                    unanswered -= queue.answers;
+                    self.send(queue.frames.into_iter().map(Frame::Text)).await?;
+                    queue.close.map_or(Ok(()), |why| Err(Some(why)))?;
+                }
+                frame = self.stream.next(), if unanswered < limits::UNANSWERED_COMMANDS => {
+                    unheard = Duration::ZERO;
+                    let Some(frame) = read(frame)? else { continue };
+                    unanswered += 1;
+                    self.pass_on(at, frame);
+                }
+                () = &mut ping => {
+                    unheard += PING;
+                    if unheard > SILENCE {
+                        return Err(Some(Close::TooSlow));
+                    }
+                    ping.as_mut().reset(Instant::now() + PING);
+                    self.send([Frame::Ping(Default::default())]).await?;
+                }
+            }
+        }
+    }
+
+    fn pass_on(&self, at: &Seated, frame: Result<ClientFrame, Refused>) {
+        let request = match frame {
+            Ok(ClientFrame::Command { id, command, promise, acting_for }) => {
+                match self.app.guard.command(at.table, at.seat) {
+                    Ok(()) => Ok(Request { seat: at.seat, id, command, acting_for, promise }),
+                    Err(refusal) => Err(Refused { id: Some(id.to_string()), refusal }),
+                }
+            }
+            Ok(ClientFrame::Hello { .. }) => {
+                let refusal = Code::BadFrame.because("This socket has a seat. Open another to say `hello` again.");
+                Err(Refused { id: None, refusal })
+            }
+            Ok(ClientFrame::Ping {}) => return at.outbox.answer(ServerFrame::Pong.encode().into()),
+            Err(refused) => Err(refused),
+        };
+        let _ = at.inbox.send(Message::Command { from: at.outbox.clone(), token: at.token, request });
+    }
+
+    /// Writes the frames with one flush, unless the client stops reading.
+    async fn send(&mut self, frames: impl IntoIterator<Item = Frame>) -> Result<(), End> {
+        let written = async {
+            for frame in frames {
+                self.stream.feed(frame).await?;
+            }
+            self.stream.flush().await
+        };
+        tokio::select! {
+            biased;
+            written = written => written.map_err(|_| None),
+            why = async { timeout(SILENCE, self.outbox.closed()).await } => Err(Some(why.unwrap_or(Close::TooSlow))),
+        }
+    }
+}
+
+fn text(frame: &ServerFrame) -> Frame {
+    Frame::Text(Utf8Bytes::from(frame.encode()))
+}
+
+/// Gives `None` for the socket's own pings and pongs, which tungstenite answers.
+fn read(frame: Option<Result<Frame, Error>>) -> Result<Option<Result<ClientFrame, Refused>>, End> {
+    match frame {
+        Some(Ok(Frame::Text(text))) => Ok(Some(ClientFrame::read(&text))),
+        Some(Ok(Frame::Binary(_))) => Ok(Some(Err(Refused {
+            id: None,
+            refusal: Code::BadFrame.because("Send JSON in text frames, not binary."),
+        }))),
+        Some(Ok(Frame::Ping(_) | Frame::Pong(_) | Frame::Frame(_))) => Ok(None),
+        Some(Err(Error::Capacity(_))) => Err(Some(Close::FrameTooLong)),
+        Some(Ok(Frame::Close(_)) | Err(_)) | None => Err(None),
+    }
+}
