@@ -43,7 +43,7 @@ pub fn reason(text: &Option<String>) -> Decided<Option<String>> {
 
 /// Text that keeps its line breaks, not empty.
 pub fn message(what: &str, text: &str) -> Decided<String> {
-    bounded(what, text.trim().lines().map(tidy).join("\n"), limits::MESSAGE_CHARS)
+    bounded(what, text.lines().map(tidy).join("\n").trim().into(), limits::MESSAGE_CHARS)
 }
 
 /// Whether two names are the same to a person: case and spacing aside.
@@ -78,7 +78,8 @@ pub fn because(reason: &Option<String>) -> String {
 
 /// Adds a full stop unless the words bring their own.
 pub fn stop(words: &str) -> String {
-    if words.ends_with(['.', '!', '?', '…']) { words.into() } else { format!("{words}.") }
+    let unquoted = words.trim_end_matches(['"', '\'', '”', '’']);
+    if unquoted.ends_with(['.', '!', '?', '…']) { words.into() } else { format!("{words}.") }
 }
 
 /// For `skip_serializing_if`: stored entries leave out what is false, zero or empty.

@@ -58,12 +58,12 @@ fn part(record: &Record) -> Decided<Option<Part>> {
 }
 
 impl Turn<'_> {
-    /// The entry that the command names, as the actor may know it.
+    /// The entry that the command names, as the sender may know it. Acting for a seat opens none of its secrets.
     fn target(&self, seq: Seq, past: &[Record]) -> Decided<Entry> {
         let missing =
             || Code::NotFound.because(format!("There is no entry #{seq}. The log ends at #{}.", self.seq - 1));
         let record = past.first().ok_or_else(missing)?.clone();
-        let record = if self.own.revealed.contains(&seq) { record } else { record.seen_by(self.actor.viewer()) };
+        let record = if self.own.revealed.contains(&seq) { record } else { record.seen_by(self.sender.viewer()) };
         record.read().map_err(unreadable)
     }
 

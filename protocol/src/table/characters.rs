@@ -133,6 +133,15 @@ impl Roster {
         self.remembered.push((who.clone(), skill));
     }
 
+    pub(super) fn knows_of(&self, seat: SeatId) -> bool {
+        self.sheets(seat).next().is_some() || self.remembered.iter().any(|(actor, _)| actor.seat == seat)
+    }
+
+    pub(super) fn forget(&mut self, seat: SeatId) {
+        self.characters.retain(|character| character.seat != seat);
+        self.remembered.retain(|(actor, _)| actor.seat != seat);
+    }
+
     pub(super) fn save(&mut self, character: &Arc<Character>) {
         match self.characters.iter_mut().find(|old| old.id == character.id) {
             Some(old) => *old = character.clone(),
@@ -159,7 +168,8 @@ impl Turn<'_> {
 
     fn own_character(&self, id: Seq) -> Decided<&Character> {
         let found = self.roster().characters.iter().find(|character| character.id == id);
-        let found = found.ok_or_else(|| Code::NotFound.because(format!("There is no character #{id}.")))?;
+        let found =
+            found.ok_or_else(|| Code::NotFound.because(format!("There is no character #{id}. Check the list.")))?;
         self.own_or_gm(found.seat, "character")?;
         Ok(found)
     }

@@ -29,7 +29,8 @@ impl<'a> Turn<'a> {
     fn draft(&self, id: Seq) -> Decided<&'a Draft> {
         self.gm_only("keeps drafts")?;
         let draft = self.whole.drafts.iter().find(|draft| draft.id == id);
-        Ok(draft.ok_or_else(|| Code::NotFound.because(format!("There is no draft #{id}.")))?)
+        Ok(draft
+            .ok_or_else(|| Code::NotFound.because(format!("There is no draft #{id}. Check the list of drafts.")))?)
     }
 
     pub(super) fn save_draft(&self, open: &Command, prepared: &Preparation) -> Decided<TableEvent> {

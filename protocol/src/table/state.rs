@@ -114,6 +114,9 @@ impl State {
             SeatRemoved { who, .. } => {
                 self.stand(who.seat);
                 self.promises.remove_mut(&who.seat);
+                if self.roster.knows_of(who.seat) {
+                    Arc::make_mut(&mut self.roster).forget(who.seat);
+                }
             }
             SeatRequested { who, code } => Arc::make_mut(&mut self.roster).request(self.seq, who, code),
             RequestAnswered { request, .. } => Arc::make_mut(&mut self.roster).requests.retain(|r| r.id != *request),

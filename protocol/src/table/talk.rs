@@ -63,7 +63,7 @@ impl FreeRoll {
             Mode::SelfOnly => " privately",
         };
         match &self.label {
-            Some(label) => format!("{by} rolls{how}, {label}: {}.", self.roll),
+            Some(label) => format!("{by} rolls “{label}”{how}: {}.", self.roll),
             None => format!("{by} rolls{how}: {}.", self.roll),
         }
     }

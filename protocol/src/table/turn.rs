@@ -92,6 +92,8 @@ impl Cup {
             return Err(misfit);
         }
         if let Source::Given { faces, .. } = self.source {
+            let rolled = faces.is_empty() || !self.draws.is_empty();
+            require!(rolled, BadFaces, "No dice are rolled this time. Send it again without faces.");
             let (given, needed) = (faces.len(), count(self.draws.len() as u64, "face"));
             require!(given == self.draws.len(), BadFaces, "This needs {needed}, not {given}. Enter one for each die.");
         }
@@ -117,7 +119,9 @@ impl Roller for Cup {
                 given => {
                     self.misfit.get_or_insert_with(|| {
                         Code::BadFaces.because(match given {
-                            Some(face) => format!("Die {} is a d{sides}, which cannot show {face}.", place + 1),
+                            Some(face) => {
+                                format!("Die {}, a d{sides}, cannot show {face}. Enter 1 to {sides}.", place + 1)
+                            }
                             None => format!("Die {}, a d{sides}, has no face. Enter one for each die.", place + 1),
                         })
                     });

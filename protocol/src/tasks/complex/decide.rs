@@ -7,7 +7,7 @@ use super::{
     Relevance, Tier, Tiers, Unit,
 };
 use crate::{
-    ids::{SeatId, Seq, TaskId},
+    ids::{SeatId, Seq},
     limits,
     refusal::{Code, Decided, room_for, within},
     require,
@@ -98,7 +98,7 @@ impl ComplexTask {
                 let (verb, units) = (self.verb.clone(), spent.len() as u32);
                 TimeSpent { who, verb, unit: self.unit, units, spent, after: after.told(task.secrecy) }
             }
-            ClaimRelevance { tier, reason, party, .. } => self.claim(turn, task.id, *tier, reason, *party)?,
+            ClaimRelevance { tier, reason, party, .. } => self.claim(turn, *tier, reason, *party)?,
             WithdrawClaim { claim, .. } => {
                 let claim = self.waiting_claim(*claim)?;
                 turn.own_or_gm(claim.who.seat, "claim")?;
@@ -107,11 +107,8 @@ impl ComplexTask {
             GrantClaim { claim, tier, .. } => {
                 let asked = match self.relevance.iter().find(|granted| granted.id == *claim) {
                     Some(granted) => {
-                        require!(
-                            tier.is_some_and(|tier| tier != granted.tier),
-                            AlreadyDone,
-                            "That is granted already."
-                        );
+                        let changes = tier.is_some_and(|tier| tier != granted.tier);
+                        require!(changes, AlreadyDone, "That is granted already. To change it, give another tier.");
                         Relevance { by, ..granted.clone() }
                     }
                     None => {
@@ -171,12 +168,10 @@ impl ComplexTask {
             SetParticipants { seats, .. } => ParticipantsSet { participants: participants(turn, seats)? },
             NameRoller { seat, .. } => {
                 let roller = seat.map(|seat| turn.cast(seat, &None)).transpose()?;
-                let outside = roller.as_ref().filter(|roller| !self.takes_part(roller.seat, turn.roster()));
-                require!(
-                    outside.is_none(),
-                    BadValue,
-                    "That seat is not taking part. Add it to the participants first."
-                );
+                if let Some(Actor { seat, name }) = &roller {
+                    let inside = self.takes_part(*seat, turn.roster());
+                    require!(inside, BadValue, "{name} is not taking part. Add them to the participants first.");
+                }
                 RollerNamed { roller }
             }
             SetUnit { unit, .. } => UnitSet { unit: *unit },
@@ -185,7 +180,7 @@ impl ComplexTask {
                 require!(steps_done.or(*needed).is_some(), BadValue, "Give the Steps done, the Steps needed, or both.");
                 let (progress, owed) = self.progress();
                 let needed = steps_needed(needed.or(self.steps_needed).unwrap_or_default())?;
-                let progress = steps_done.map_or(Ok(progress), |done| within("The Steps done", done, 0, needed))?;
+                let progress = within("The Steps done", steps_done.unwrap_or(progress.min(needed)), 0, needed)?;
                 ProgressCorrected { reason: text::reason(reason)?, after: self.standing(progress, Some(needed), owed) }
             }
         })
@@ -248,19 +243,11 @@ impl ComplexTask {
         Ok(Some(turn.cast(seat, character)?.name))
     }
 
-    fn claim(
-        &self,
-        turn: &Turn,
-        task: TaskId,
-        tier: Tier,
-        reason: &Option<String>,
-        party: bool,
-    ) -> Decided<ComplexEvent> {
+    fn claim(&self, turn: &Turn, tier: Tier, reason: &Option<String>, party: bool) -> Decided<ComplexEvent> {
         self.must_take_part(turn)?;
         room_for("claims waiting on a task", self.claims.len(), limits::TASK_ITEMS)?;
         let reason = text::reason(reason)?.or_else(|| self.tiers.as_ref()?.words(tier));
-        let missing =
-            || Code::BadValue.because(format!("A claim needs a reason. Say why you would help on task #{task}."));
+        let missing = || Code::BadValue.because("A claim needs a reason. Say which skill or background helps.");
         let who = turn.cast(turn.actor.id, &None)?;
         Ok(ComplexEvent::RelevanceClaimed {
             claim: Claim { id: turn.seq, who, tier, reason: reason.ok_or_else(missing)?, party },

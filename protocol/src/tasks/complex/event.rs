@@ -32,8 +32,7 @@ pub enum ComplexEvent {
     },
     ProgressRescored {
         unit: Unit,
-        /// Null where the task is blind.
-        spent: Option<Spent>,
+        spent: Spent,
         after: Standing,
     },
     WindfallGranted {
@@ -132,6 +131,9 @@ pub struct Standing {
     /// Whether the next time unit gives a Step with no roll.
     pub owed: Option<bool>,
     pub done: bool,
+    /// Whether this time unit was the deadline's last, with the work unfinished.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub out_of_time: bool,
     /// Those reached just now.
     #[serde(default, skip_serializing_if = "is_default")]
     pub clues: Vec<Found>,
@@ -217,9 +219,8 @@ impl SystemEvent for ComplexEvent {
                 let (who, verb) = (who.clone(), verb.clone());
                 TimeSpent { who, verb, unit: *unit, units: *units, spent: Vec::new(), after: blind(after) }
             }
-            (ProgressRescored { unit, after, .. }, Blind) => {
-                ProgressRescored { unit: *unit, spent: None, after: blind(after) }
-            }
+            // Only a roll can be scored again, and nothing may tell a rolled time unit from an owed one.
+            (ProgressRescored { after, .. }, Blind) => ProgressCorrected { reason: None, after: blind(after) },
             (WindfallGranted { reason, after }, Blind) => {
                 WindfallGranted { reason: reason.clone(), after: blind(after) }
             }
@@ -251,7 +252,7 @@ impl SystemEvent for ComplexEvent {
         match self {
             Self::ComplexTaskOpened(opened) => opened.roll.iter().collect(),
             Self::TimeSpent { spent, .. } => spent.iter().flat_map(|spent| &spent.roll).collect(),
-            Self::ProgressRescored { spent, .. } => spent.iter().flat_map(|spent| &spent.roll).collect(),
+            Self::ProgressRescored { spent, .. } => spent.roll.iter().collect(),
             _ => Vec::new(),
         }
     }

@@ -45,7 +45,8 @@ impl ComplexTask {
         let done = steps_needed.is_some_and(|needed| steps_done >= needed);
         let reached = self.prepared.clues.iter().take_while(|clue| clue.step <= steps_done);
         let clues = reached.map(|clue| Found { text: clue.text.clone(), gate: clue.gate.clone().filter(|_| !done) });
-        Standing { steps_done: Some(steps_done), steps_needed, owed: Some(owed && !done), done, clues: clues.collect() }
+        let (steps_done, owed) = (Some(steps_done), Some(owed && !done));
+        Standing { steps_done, steps_needed, owed, done, out_of_time: false, clues: clues.collect() }
     }
 
     /// Progress, and whether a Step is owed, in a fold that is told them.
@@ -66,7 +67,8 @@ impl ComplexTask {
             run.push(Spent { roll, steps: earned.steps() });
             let after = self.standing(steps_done, self.steps_needed, owed);
             if run.len() >= units as usize || after.done || !after.clues.is_empty() {
-                return Ok((run, after));
+                let out_of_time = !after.done && self.deadline == Some(self.units_spent + run.len() as u32);
+                return Ok((run, Standing { out_of_time, ..after }));
             }
         }
     }
@@ -91,11 +93,12 @@ impl ComplexTask {
 
     pub(super) fn work_out_again(&self, event: &ComplexEvent, roster: &Roster, dice: Option<&Dice>) -> Recheck {
         use ComplexEvent::*;
+        let ending = |after: &Standing| (after.done, after.owed, after.out_of_time);
         // A player's fold knows of no clue, and may not know how many Steps end the task.
         let agree = |ours: Standing, theirs: &Standing| {
             let ended_unseen = theirs.done && self.steps_needed.is_none();
             ours.steps_done == theirs.steps_done
-                && (ended_unseen || (ours.done, ours.owed) == (theirs.done, theirs.owed))
+                && (ended_unseen || ending(&ours) == ending(theirs))
                 && (ours.clues.is_empty() || ours.clues == theirs.clues)
         };
         match event {
@@ -112,9 +115,9 @@ impl ComplexTask {
             }),
             WindfallGranted { after, .. } => Cup::recheck(dice, |_| Ok(agree(self.windfall(), after))),
             ProgressRescored { spent, after, .. } => Cup::recheck(dice, |_| {
-                let correction = spent.as_ref().and_then(|spent| spent.roll.as_ref()?.modifiers.last());
+                let correction = spent.roll.as_ref().and_then(|roll| roll.modifiers.last());
                 let again = correction.map(|correction| self.score_again(correction.clone())).transpose()?;
-                Ok(again.is_some_and(|(unit, ours)| Some(unit) == *spent && agree(ours, after)))
+                Ok(again.is_some_and(|(unit, ours)| unit == *spent && agree(ours, after)))
             }),
             _ => Recheck::without_dice(dice),
         }

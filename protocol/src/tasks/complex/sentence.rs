@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Claim, ComplexEvent, ComplexTaskOpened, Obstacle, Relevance, Spent, Standing, Tiers, Unit};
+use super::{Claim, ComplexEvent, ComplexTaskOpened, Difficulty, Obstacle, Relevance, Spent, Standing, Tiers, Unit};
 use crate::{
     table::Actor,
     text::{because, count, list, stop},
@@ -52,13 +52,16 @@ impl Standing {
                 Some(steps) => format!(" {steps} Steps, {tally}"),
                 None => format!(" Steps: {tally}"),
             };
-            if let Some(unit) = unit.filter(|_| self.owed == Some(true)) {
+            if let Some(unit) = unit.filter(|_| self.owed == Some(true) && !self.out_of_time) {
                 words += &format!(", and {} another", unit.next_gives());
             }
             words.push('.');
         }
         if self.done {
             words += &format!(" “{title}” is done.");
+        }
+        if self.out_of_time {
+            words += " Time has run out.";
         }
         for clue in &self.clues {
             words += &format!(" A clue: {}", stop(&clue.text));
@@ -73,9 +76,13 @@ impl ComplexTaskOpened {
         let steps = match (self.steps, &self.roll) {
             (None, _) => "a hidden number of Steps".into(),
             (Some(steps), None) => count(steps, "Step"),
-            (Some(steps), Some(roll)) => format!("{} from {roll}", count(steps, "Step")),
+            (Some(steps), Some(roll)) => format!("{}, from {roll}", count(steps, "Step")),
         };
-        let mut words = format!("{by} opens “{title}”: {}, {steps}, {} a roll.", self.difficulty, self.unit);
+        let kind = match self.difficulty {
+            Difficulty::Effort => "a task that takes effort".into(),
+            difficulty => format!("a {difficulty} task"),
+        };
+        let mut words = format!("{by} opens “{title}”, {kind}: {steps}. Each roll takes {}.", self.unit.span(1));
         words.extend(self.participants.iter().map(|actors| format!(" Taking part: {}.", names(actors))));
         words.extend(self.deadline.map(|units| format!(" Deadline: {}.", self.unit.span(units))));
         words.extend(self.tiers.iter().map(|tiers| format!(" Relevance: {}", tiers_in_words(tiers))));
@@ -104,11 +111,8 @@ impl ComplexEvent {
                 }
             }
             Self::ProgressRescored { unit, spent, after } => {
-                let result = after.in_words(spent.as_ref().map(|spent| spent.steps), Some(*unit), title);
-                format!(
-                    "{by} scores the last roll on “{title}” again{}{result}",
-                    because(&spent.as_ref().map(Spent::in_words))
-                )
+                let result = after.in_words(Some(spent.steps), Some(*unit), title);
+                format!("{by} scores the last roll on “{title}” again: {}.{result}", spent.in_words())
             }
             Self::WindfallGranted { reason, after } => {
                 format!(
@@ -166,7 +170,9 @@ impl ComplexEvent {
             }
             Self::RollerNamed { roller: Some(roller) } => format!("{by} names {} to roll on “{title}”.", roller.name),
             Self::RollerNamed { roller: None } => format!("{by} lets any participant roll on “{title}”."),
-            Self::UnitSet { unit } => format!("{by} sets “{title}” to {unit} a roll."),
+            Self::UnitSet { unit } => {
+                format!("{by} changes the pace of “{title}”: each roll now takes {}.", unit.span(1))
+            }
             Self::DeadlineSet { deadline: Some(units) } => {
                 format!("{by} sets a deadline on “{title}”: {} in all.", count(*units, "time unit"))
             }

@@ -119,7 +119,7 @@ impl System for ComplexTask {
                 self.use_obstacles(*units, spent);
                 self.latest = spent.last().cloned();
             }
-            ProgressRescored { spent, .. } => self.latest.clone_from(spent),
+            ProgressRescored { spent, .. } => self.latest = Some(spent.clone()),
             WindfallGranted { .. } | ProgressCorrected { .. } => self.latest = None,
             RelevanceClaimed { claim } => self.claims.push(claim.clone()),
             ClaimWithdrawn { claim } | ClaimDeclined { claim, .. } => self.claims.retain(|kept| kept.id != claim.id),
@@ -154,7 +154,7 @@ impl System for ComplexTask {
 
     fn rescore(&self, correction: Modifier, secrecy: Secrecy) -> Decided<Happening> {
         let (spent, after) = self.score_again(correction)?;
-        Ok(ComplexEvent::ProgressRescored { unit: self.unit, spent: Some(spent), after: after.told(secrecy) }.into())
+        Ok(ComplexEvent::ProgressRescored { unit: self.unit, spent, after: after.told(secrecy) }.into())
     }
 
     fn recheck(&self, event: &TaskEvent, roster: &Roster, dice: Option<&Dice>) -> Recheck {

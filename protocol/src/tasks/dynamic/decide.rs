@@ -171,6 +171,7 @@ impl DynamicTask {
                     AlreadyDone,
                     "The GM has rated that support. Ask them to dismiss it."
                 );
+                turn.stand_in_for(support.who.seat);
                 SupportWithdrawn { support }
             }
             RateSupport { support, rating, .. } => rated(self.support(roster, *support)?, *rating, by),

@@ -1,7 +1,7 @@
 //! A dynamic task's events, as a GM would say them.
 
 use super::{Criticals, Declaration, DynamicEvent, DynamicTaskOpened, Scored, Support, Terms};
-use crate::text::{because, count, stop};
+use crate::text::{because, count, list, stop};
 
 fn quoted(snippet: &Option<String>) -> String {
     snippet.as_ref().map_or(", aloud.".into(), |snippet| format!(": {}", stop(snippet)))
@@ -12,7 +12,8 @@ fn result(scored: &Option<Scored>, last: bool, title: &str) -> String {
     let Some(Scored { roll, dc, result, markers, outcome, stakes }) = scored else {
         return if last { format!(". “{title}” is over.") } else { ".".into() };
     };
-    let mut words = format!(": {roll} against {dc}, a {result}. {}.", count(*markers, "marker"));
+    let markers = if *markers == 0 { "No markers".into() } else { count(*markers, "marker") };
+    let mut words = format!(": {roll} against {dc}, a {result}. {markers} {}.", if last { "in all" } else { "so far" });
     words.extend(outcome.map(|outcome| format!(" “{title}” ends in {}{}", outcome.in_words(), because(stakes))));
     words
 }
@@ -46,10 +47,12 @@ impl DynamicEvent {
     pub(super) fn in_words(&self, by: &str, title: &str) -> String {
         match self {
             Self::DynamicTaskOpened(opened) => opened.in_words(by, title),
-            Self::Declared { lead, declaration: Declaration { skill, training, snippet, accepted, .. } } => {
+            Self::Declared { lead, declaration: Declaration { skill, training, snippet, bonuses, accepted, .. } } => {
                 let training = training.map_or(String::new(), |training| format!(" ({training})"));
                 let waits = if *accepted { "" } else { " The GM must accept that skill." };
-                format!("{} takes on “{title}” with {skill}{training}{}{waits}", lead.name, quoted(snippet))
+                let bonuses = bonuses.iter().map(|bonus| format!("{} ({:+})", bonus.name, bonus.value));
+                let means = list([format!("{skill}{training}")].into_iter().chain(bonuses));
+                format!("{} takes on “{title}” with {means}{}{waits}", lead.name, quoted(snippet))
             }
             Self::DeclarationWithdrawn => format!("{by} takes back the declaration on “{title}”."),
             Self::SkillRuled { skill, accepted, reason } => {
@@ -77,7 +80,10 @@ impl DynamicEvent {
                 format!("{by} puts {:+} on this round of “{title}”: {}", modifier.value, stop(&modifier.source))
             }
             Self::LeadChanged { lead } => format!("{by} gives {} the lead of “{title}”.", lead.name),
-            Self::TermsChanged { terms } => format!("{by} changes the terms of “{title}”.{}", terms.in_words()),
+            Self::TermsChanged { terms } => match terms.in_words().as_str() {
+                "" => format!("{by} changes the terms of “{title}”: any skill, no difficulty and no cap on support."),
+                terms => format!("{by} changes the terms of “{title}”.{terms}"),
+            },
             Self::CheckRolled { lead, skill, round, rounds, scored } => {
                 let result = result(scored, round == rounds, title);
                 format!("{} rolls {skill} on “{title}”, round {round} of {rounds}{result}", lead.name)
