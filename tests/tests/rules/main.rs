@@ -1,3 +1,9 @@
 //! The rules and the secrets, tested on tables in memory.
 
+mod access;
+mod cases;
 mod generated;
+mod odds;
+mod secrecy;
+mod stage;
+mod tables;
