@@ -49,6 +49,7 @@ pub const READ_BURST: u32 = 1_000;
 pub const EXPORTS_PER_TABLE: usize = 8;
 pub const PAGE_ENTRIES: usize = 500;
 pub const RESTORE_BYTES: usize = 2_000 << 20;
+pub const WEBHOOK_BACKLOG_ENTRIES: u64 = 2_000;
 pub const HELLO_SECONDS: u64 = 10;
 pub const REQUEST_SECONDS: u64 = 10;
 pub const PING_SECONDS: u64 = 20;

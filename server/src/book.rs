@@ -32,7 +32,7 @@ pub struct Access {
     tokens: HashMap<Hash, (SeatId, Seq)>,
     /// Tokens that wait for the GM, by the request's `seq`.
     requests: Vec<(Seq, Hash)>,
-    /// The address, and the entry that set it.
+    /// The address, and the entry that posting starts from.
     pub webhook: Option<(String, Seq)>,
 }
 
@@ -133,6 +133,7 @@ impl Access {
                 }
             }
             WebhookSet { .. } => self.webhook = private.webhook.zip(Some(seq)),
+            Restored { .. } => self.webhook = self.webhook.take().map(|(address, _)| (address, seq)),
             _ => {}
         }
         self.requests.retain(|(asked, _)| state.roster.requests.iter().any(|request| request.id == *asked));

@@ -3,6 +3,7 @@
 mod app;
 mod backup;
 mod book;
+mod demo;
 mod guard;
 mod http;
 mod listen;
@@ -12,8 +13,10 @@ mod metrics;
 mod socket;
 pub mod store;
 pub mod tls;
+mod webhook;
 mod world;
 
 pub use app::Config;
+pub use demo::Demo;
 pub use listen::Server;
 pub use world::{RealWorld, World};

@@ -24,7 +24,7 @@ const TIDY: Duration = Duration::from_secs(30);
 
 #[derive(Clone)]
 pub struct Server {
-    app: Arc<App>,
+    pub(crate) app: Arc<App>,
     routes: Router,
 }
 

@@ -135,6 +135,7 @@ impl Socket {
         let (book, inbox) = self.app.guard.guessed(self.from, answer)?;
         let seat = book.seat(token)?.id;
         tracing::Span::current().record("table", tracing::field::display(table)).record("seat", seat.0);
+        tracing::debug!("seated");
         Ok((Seated { inbox, outbox: self.outbox.clone(), table, seat, token }, book))
     }
 

@@ -86,6 +86,12 @@ impl Api {
         body
     }
 
+    pub async fn restore(&self, backup: &str, replace: bool) -> (u16, Value) {
+        let request = self.request(Method::POST, &format!("api/restore?replace={replace}"), HOST_KEY);
+        let response = request.body(backup.to_owned()).send().await.unwrap();
+        (response.status().as_u16(), response.json().await.unwrap())
+    }
+
     /// Its GM is called Gwen.
     pub async fn table(&self) -> Table {
         let made = self.post("api/tables", HOST_KEY, json!({"name": "The Halls", "gm": "Gwen"})).await;

@@ -1,5 +1,8 @@
 //! What the suites share.
 
+pub mod crowd;
+pub mod discord;
+pub mod faults;
 pub mod game;
 pub mod http;
 pub mod postgres;

@@ -64,6 +64,10 @@ impl SystemEvent for CommonEvent {
         None
     }
 
+    fn ends(&self) -> bool {
+        matches!(self, Self::TaskAbandoned { .. })
+    }
+
     fn rolls(&self) -> Vec<&Roll> {
         Vec::new()
     }

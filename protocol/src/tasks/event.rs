@@ -47,6 +47,11 @@ impl TaskEvent {
         self.what.as_event().rolls()
     }
 
+    /// Whether it leaves the task over.
+    pub fn ends(&self) -> bool {
+        self.what.as_event().ends()
+    }
+
     /// What players get in its place, if that is less than the whole.
     pub(crate) fn concealed(&self) -> Option<Event> {
         match self.what.as_event().hidden(self.secrecy) {

@@ -39,6 +39,8 @@ pub(super) trait SystemEvent {
     /// What players get in its place, if that is less than the whole.
     fn hidden(&self, secrecy: Secrecy) -> Option<Hidden>;
     fn rolls(&self) -> Vec<&Roll>;
+    /// Whether it leaves the task over.
+    fn ends(&self) -> bool;
 }
 
 pub(super) enum Hidden {

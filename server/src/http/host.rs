@@ -10,10 +10,9 @@ use axum::{
     response::IntoResponse,
 };
 use rollbook_protocol::{
-    api::{About, Created, Grant, Listed, NewTable},
-    ids::{SeatId, TableId},
-    ledger::TableSecret,
-    refusal::Code,
+    api::{About, Created, Listed, NewTable},
+    ids::TableId,
+    refusal::{Code, Refusal},
     require,
 };
 use serde::Deserialize;
@@ -21,16 +20,8 @@ use serde::Deserialize;
 use super::{
     caller::{At, Host},
     failure::{Answer, Sent},
-    seats::issue,
 };
-use crate::{
-    app::App,
-    backup,
-    book::invites_from,
-    live::{Message, Purpose},
-    log::Private,
-    store::Head,
-};
+use crate::{app::App, backup, live::Message, store::Head};
 
 pub async fn health(State(app): State<Arc<App>>) -> Answer<&'static str> {
     app.store.check().await?;
@@ -47,12 +38,7 @@ pub async fn metrics(Host(host): Host) -> impl IntoResponse {
 }
 
 pub async fn create(Host(host): Host, Sent(NewTable { name, gm }): Sent<NewTable>) -> Answer<Json<Created>> {
-    let world = &host.app.world;
-    let (table, invites) = (TableId(world.random().0.as_chunks().0[0]), world.random());
-    let private = Private { secret: Some(TableSecret(world.random())), invites: Some(invites), ..Private::default() };
-    let (seq, token) = issue(&host.app, table, Purpose::Create { name, gm }, private).await?;
-    tracing::info!(%table, "created a table");
-    Ok(Json(Created { table, grant: Grant { seat: SeatId(seq), token }, invites: invites_from(invites) }))
+    Ok(Json(host.app.create(name, gm).await?))
 }
 
 /// The most recently played first.
@@ -62,7 +48,7 @@ pub async fn list(Host(host): Host) -> Answer<Json<Vec<Listed>>> {
         let log = host.app.log(table);
         let (name, last_entry_at) = match async { Ok((log.name().await?, log.entry(seq).await?.open.at)) }.await {
             Ok(known) => known,
-            Err(rollbook_protocol::refusal::Refusal { code: Code::Damaged, .. }) => ("(damaged)".into(), 0),
+            Err(Refusal { code: Code::Damaged, .. }) => ("(damaged)".into(), 0),
             Err(refusal) => return Err(refusal.into()),
         };
         tables.push(Listed { table, name, entries: seq, last_entry_at });

@@ -8,6 +8,7 @@ mod page;
 mod reading;
 mod seats;
 mod upgrade;
+mod webhook;
 
 use std::{convert::Infallible, net::IpAddr, sync::Arc, time::Duration};
 
@@ -17,7 +18,7 @@ use axum::{
     extract::DefaultBodyLimit,
     http::{Extensions, HeaderMap, HeaderValue, StatusCode, Version, header},
     response::{IntoResponse, Redirect, Response},
-    routing::{get, post},
+    routing::{get, post, put},
 };
 use hyper::{Request, body::Incoming};
 use rollbook_protocol::limits;
@@ -53,6 +54,7 @@ pub fn routes(app: Arc<App>) -> Router {
         .route("/api/tables/{table}/invites", get(seats::invites))
         .route("/api/tables/{table}/entries", get(reading::entries))
         .route("/api/tables/{table}/state", get(reading::state))
+        .route("/api/tables/{table}/webhook", put(webhook::set).delete(webhook::clear))
         .merge(page::routes())
         .layer(DefaultBodyLimit::max(limits::FRAME_BYTES))
         .layer(CompressionLayer::new().compress_when(SizeAbove::new(1024).and(is_no_download)))

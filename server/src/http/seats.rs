@@ -17,24 +17,12 @@ use super::{
     caller::{At, Caller, InCharge},
     failure::{Answer, Sent},
 };
-use crate::{
-    app::App,
-    book::fingerprint,
-    live::{Errand, Purpose},
-    log::Private,
-};
-
-/// Makes a token, and stores its hash with the entry that gives it out.
-pub async fn issue(app: &Arc<App>, table: TableId, purpose: Purpose, private: Private) -> Decided<(Seq, String)> {
-    let token = format!("{table}.{}", app.world.password());
-    let private = Private { token: Some(fingerprint(&token)), ..private };
-    Ok((app.admit(table, Errand { purpose, private }).await?, token))
-}
+use crate::{app::App, live::Purpose, log::Private};
 
 async fn issue_by_invite(caller: &Caller, table: TableId, purpose: Purpose) -> Decided<(Seq, String)> {
     caller.app.guard.may_guess(caller.from)?;
     caller.app.guard.join(caller.from)?;
-    caller.counted(issue(&caller.app, table, purpose, Private::default()).await)
+    caller.counted(caller.app.issue(table, purpose, Private::default()).await)
 }
 
 pub async fn doorway(caller: Caller, At { table }: At) -> Answer<Json<Doorway>> {
@@ -70,7 +58,7 @@ pub async fn reissue(
     InCharge { by, .. }: InCharge,
     Path((table, seat)): Path<(TableId, SeatId)>,
 ) -> Answer<Json<Grant>> {
-    let (_, token) = issue(&app, table, Purpose::Reissue { by, seat }, Private::default()).await?;
+    let (_, token) = app.issue(table, Purpose::Reissue { by, seat }, Private::default()).await?;
     Ok(Json(Grant { seat, token }))
 }
 

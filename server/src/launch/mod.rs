@@ -1,8 +1,10 @@
 //! From the command line to a running server.
 
+mod greeting;
 mod keys;
 mod options;
 mod share;
+mod signals;
 
 use std::{
     io::{self, IsTerminal, Write},
@@ -14,8 +16,8 @@ use std::{
 use anyhow::Context;
 pub use options::Options;
 use reqwest::Url;
-use rollbook_protocol::link::{Link, Opens};
-use rollbook_server::{Config, RealWorld, Server, store, tls};
+use rollbook_protocol::link::Opens;
+use rollbook_server::{Config, Demo, RealWorld, Server, store, tls};
 use tokio::{net::TcpSocket, runtime};
 use tracing_subscriber::EnvFilter;
 
@@ -45,14 +47,15 @@ fn start_logging(json: bool) {
 }
 
 async fn serve(options: Options) -> anyhow::Result<()> {
-    let stop = stop_signal()?;
+    let stop = signals::stop()?;
     let tls = options.tls_cert.as_ref().zip(options.tls_key.as_ref()).map(|(a, b)| tls::acceptor(a, b)).transpose()?;
     let address = tokio::net::lookup_host(&options.listen).await.ok().and_then(|mut found| found.next());
     let address = address.with_context(|| format!("--listen takes an address and a port, not {:?}", options.listen))?;
-    let data = &options.data;
+    let throwaway = options.demo.then(|| tempfile::TempDir::with_prefix("rollbook-demo-")).transpose()?;
+    let data = throwaway.as_ref().map_or(&*options.data, |folder| folder.path());
     keys::make_private_folder(data)?;
 
-    let shared = match options.store.as_deref().filter(|url| !url.trim().is_empty()) {
+    let shared = match options.store.as_deref().filter(|url| !url.trim().is_empty() && !options.demo) {
         Some(url) => Some(store::open(data, Some(url)).await?),
         None => None,
     };
@@ -61,10 +64,9 @@ async fn serve(options: Options) -> anyhow::Result<()> {
         (None, Some(store)) => keys::host_key_in_store(&**store).await?,
         (None, None) => keys::host_key_in_folder(data)?,
     };
-    let host_link = |base: &Url| Link { base: base.to_string(), opens: Opens::Host { key: host_key.clone() } };
     if options.host_link {
         let base = options.public_url.unwrap_or_else(|| local_url(address, tls.is_some()));
-        return Ok(writeln!(io::stdout(), "{}", host_link(&base))?);
+        return Ok(writeln!(io::stdout(), "{}", greeting::link(&base, Opens::Host { key: host_key }))?);
     }
     let store = match shared {
         Some(store) => store,
@@ -78,24 +80,6 @@ async fn serve(options: Options) -> anyhow::Result<()> {
     let tunnel = if options.share { Some(Tunnel::open(&local).await?) } else { None };
     let public_url = tunnel.as_ref().map(|tunnel| tunnel.url.clone()).or(options.public_url);
 
-    let mut words = format!("Rollbook is listening on {local}\n");
-    words += &match &public_url {
-        Some(url) => format!("Players reach it at {url}\n"),
-        None if address.ip().is_loopback() => {
-            "Links will work only on this machine. For remote players, add --share.\n".into()
-        }
-        None => "Give --public-url the address that players use, and links will carry it.\n".into(),
-    };
-    words += &match io::stdout().is_terminal() {
-        true => format!(
-            "\nOpen this link to set a table, and keep it to yourself:\n\n  {}\n",
-            host_link(public_url.as_ref().unwrap_or(&local))
-        ),
-        false => "To set a table, open the link that this command prints with --host-link added.\n".into(),
-    };
-    // Whoever started the server need not be reading.
-    let _ = writeln!(io::stdout(), "{words}");
-
     let config = Config {
         host_key,
         public_url,
@@ -103,7 +87,10 @@ async fn serve(options: Options) -> anyhow::Result<()> {
         behind_proxy: options.behind_proxy || options.share && address.ip().is_loopback(),
         webhook_origins: options.allow_webhook,
     };
-    Server::new(config, store, Arc::new(RealWorld)).serve(listener, tls, stop).await
+    let server = Server::new(config.clone(), store, Arc::new(RealWorld));
+    let demo = if options.demo { Some(Demo::play(&server).await?) } else { None };
+    greeting::print(&local, address.ip().is_loopback(), &config, demo.as_ref());
+    server.serve(listener, tls, stop).await
 }
 
 fn listen(address: SocketAddr) -> io::Result<tokio::net::TcpListener> {
@@ -119,25 +106,4 @@ fn local_url(mut address: SocketAddr, tls: bool) -> Url {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
     format!("{}://{address}/", if tls { "https" } else { "http" }).parse().expect("an address makes a URL")
-}
-
-/// It listens from now on, so that a signal during start-up is also a clean stop.
-#[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move {
-        interrupt.recv().await;
-    })
 }

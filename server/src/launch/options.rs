@@ -29,6 +29,10 @@ pub struct Options {
     #[arg(long, conflicts_with_all = ["public_url", "tls_cert"])]
     pub share: bool,
 
+    /// Open a sample table, with a night to replay and tasks in progress, in a throwaway folder
+    #[arg(long, conflicts_with = "host_link")]
+    pub demo: bool,
+
     /// Take each client's address from X-Forwarded-For. Only where nothing but the proxy can connect
     #[arg(long, env = "ROLLBOOK_BEHIND_PROXY", value_parser = BoolishValueParser::new())]
     pub behind_proxy: bool,
@@ -55,7 +59,7 @@ pub struct Options {
     pub log_json: bool,
 
     /// Print the host's link, which holds the host key (ROLLBOOK_HOST_KEY, if that is set), and exit
-    #[arg(long, conflicts_with = "share")]
+    #[arg(long)]
     pub host_link: bool,
 }
 

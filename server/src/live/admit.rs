@@ -1,16 +1,21 @@
 //! Entries that come through HTTP. The credential is checked in the table's own turn, so a link that was just
 //! withdrawn cannot slip in.
 
+use std::sync::Arc;
+
 use rollbook_protocol::{
-    ids::{Hash, Millis, SeatId},
-    ledger::Entry,
+    api::{Created, Grant},
+    ids::{Hash, Millis, SeatId, Seq, TableId},
+    ledger::{Entry, TableSecret},
     refusal::Decided,
     require,
     table::{Admission, HOST, Posts, Role},
 };
 
+use super::Message;
 use crate::{
-    book::Book,
+    app::App,
+    book::{Book, fingerprint, invites_from},
     log::{Kept, Private},
 };
 
@@ -27,6 +32,30 @@ pub enum Purpose {
     Reissue { by: Option<Hash>, seat: SeatId },
     SetWebhook { by: Option<Hash>, posts: Option<Posts> },
     Restore,
+}
+
+impl App {
+    /// Adds an entry that comes through HTTP, and gives its `seq`.
+    pub async fn admit(self: &Arc<Self>, table: TableId, errand: Errand) -> Decided<Seq> {
+        self.ask(table, |reply| Message::Admit { errand: Box::new(errand), reply }).await
+    }
+
+    /// Makes a token, and stores its hash with the entry that gives it out.
+    pub async fn issue(self: &Arc<Self>, table: TableId, purpose: Purpose, private: Private) -> Decided<(Seq, String)> {
+        let token = format!("{table}.{}", self.world.password());
+        let private = Private { token: Some(fingerprint(&token)), ..private };
+        Ok((self.admit(table, Errand { purpose, private }).await?, token))
+    }
+
+    pub async fn create(self: &Arc<Self>, name: String, gm: String) -> Decided<Created> {
+        let world = &self.world;
+        let (table, invites) = (TableId(world.random().0.as_chunks().0[0]), world.random());
+        let private =
+            Private { secret: Some(TableSecret(world.random())), invites: Some(invites), ..Private::default() };
+        let (seq, token) = self.issue(table, Purpose::Create { name, gm }, private).await?;
+        tracing::info!(%table, "created a table");
+        Ok(Created { table, grant: Grant { seat: SeatId(seq), token }, invites: invites_from(invites) })
+    }
 }
 
 impl Errand {

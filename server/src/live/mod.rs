@@ -93,11 +93,6 @@ impl App {
         answer.await.unwrap_or_else(|_| Err(Code::TryAgain.because("The server is stopping. Try again.")))
     }
 
-    /// Adds an entry that comes through HTTP, and gives its `seq`.
-    pub async fn admit(self: &Arc<Self>, table: TableId, errand: Errand) -> Decided<Seq> {
-        self.ask(table, |reply| Message::Admit { errand: Box::new(errand), reply }).await
-    }
-
     /// A table as of the durable end of its log. One that does not exist has an empty book.
     pub async fn look(self: &Arc<Self>, table: TableId) -> Decided<Book> {
         self.ask(table, Message::Look).await

@@ -24,6 +24,7 @@ use crate::{
     book::Book,
     log::{Kept, Log, take_turns},
     store::StoreError,
+    webhook::Courier,
 };
 
 const BATCH_MESSAGES: usize = 128;
@@ -40,6 +41,7 @@ pub struct LiveTable {
     book: Book,
     accepted: Accepted,
     room: Room,
+    courier: Option<Courier>,
     /// Set while the store may hold entries that the sockets have not heard, such as a commit whose reply was lost.
     recheck_at: Option<Instant>,
 }
@@ -47,7 +49,16 @@ pub struct LiveTable {
 impl LiveTable {
     pub fn new(app: Arc<App>, table: TableId, inbox: Inbox) -> Self {
         let (log, book) = (app.log(table), Book::new(table));
-        Self { app, inbox, log, book, accepted: Accepted::default(), room: Room::default(), recheck_at: None }
+        Self {
+            app,
+            inbox,
+            log,
+            book,
+            accepted: Accepted::default(),
+            room: Room::default(),
+            courier: None,
+            recheck_at: None,
+        }
     }
 
     pub async fn run(mut self, mut inbox: UnboundedReceiver<Message>) {
@@ -154,6 +165,15 @@ impl LiveTable {
         if let Err(Refusal { code: Code::Damaged, message }) = &settled {
             tracing::error!("{message}");
             self.room.close_all(Close::ComeBack);
+        }
+        match (&self.courier, &self.book.access.webhook) {
+            (Some(courier), Some(_)) => courier.follow(&self.book),
+            (None, Some(_)) => self.courier = Some(Courier::start(&self.app, &self.book)),
+            (Some(_), None) => {
+                self.courier = None;
+                self.room.set_notice(None);
+            }
+            (None, None) => {}
         }
         settled
     }

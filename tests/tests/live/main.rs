@@ -1,6 +1,13 @@
 //! The server as a stranger's program meets it: sockets and HTTP, in plain JSON.
 
+mod access;
+mod backup;
+mod crashes;
+mod launch;
+mod limits;
 mod play;
+mod seats;
+mod webhook;
 
 use serde_json::{Value, json};
 

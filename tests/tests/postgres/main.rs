@@ -4,6 +4,7 @@ mod cluster;
 #[path = "../store/contract.rs"]
 mod contract;
 mod faults;
+mod nodes;
 mod opening;
 mod relay;
 

@@ -248,6 +248,10 @@ impl SystemEvent for ComplexEvent {
         Some(Hidden::Redacted(shown.into()))
     }
 
+    fn ends(&self) -> bool {
+        self.standing().is_some_and(|after| after.done)
+    }
+
     fn rolls(&self) -> Vec<&Roll> {
         match self {
             Self::ComplexTaskOpened(opened) => opened.roll.iter().collect(),

@@ -165,6 +165,10 @@ impl SystemEvent for DynamicEvent {
         Some(Hidden::Redacted(shown.into()))
     }
 
+    fn ends(&self) -> bool {
+        matches!(self, Self::CheckRolled { round, rounds, .. } | Self::CheckRescored { round, rounds, .. } if round == rounds)
+    }
+
     fn rolls(&self) -> Vec<&Roll> {
         match self {
             Self::CheckRolled { scored, .. } | Self::CheckRescored { scored, .. } => {
