@@ -71,8 +71,8 @@ fn spoil(mut frame: Value, rng: &mut fastrand::Rng) -> String {
                 .repeat(rng.usize(1..2_000));
         }
         3 => {
-            frame["id"] =
-                rng.choice([json!(noise(rng)), json!(rng.u64(..)), json!(null), json!(new_id()[1..])]).unwrap()
+            let ids = [json!(noise(rng)), json!(rng.u64(..)), json!(null), json!(new_id()[1..])];
+            frame["id"] = rng.choice(ids).unwrap();
         }
         4 => frame["command"]["type"] = json!(noise(rng)),
         5 => frame["command"][noise(rng)] = json!(1),
