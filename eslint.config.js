@@ -1,0 +1,12 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["target"] },
+  js.configs.recommended,
+  { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error", "no-implied-eval": "error" } },
+  { files: ["server/web/**"], languageOptions: { globals: globals.browser } },
+  { files: ["examples/**"], languageOptions: { globals: globals.node } },
+  // Tests also hand functions to the browser.
+  { files: ["tests/browser/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+];

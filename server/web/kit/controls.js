@@ -1,0 +1,90 @@
+// Buttons, bars, passing messages and downloads.
+
+import { h } from "./dom.js";
+import { percent } from "./words.js";
+
+/** @import { Attributes, Child } from "./dom.js" */
+
+const TOAST_MILLIS = 8000;
+
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/** Shows a message for a while, inside the top dialog if there is one, since that covers all else. @param {string} text */
+export function toast(text) {
+  const note = h("p.toast", { role: "alert" }, text);
+  note.onclick = () => note.remove();
+  document.querySelector(".toast")?.remove();
+  ([...document.querySelectorAll("dialog[open]")].pop() ?? document.body).append(note);
+  setTimeout(() => note.remove(), TOAST_MILLIS);
+}
+
+/** @param {unknown} error */
+export const complain = (error) => toast(messageOf(error));
+
+/**
+ * Does `work` unless `element` is still busy with the last press, so that an impatient finger makes one roll.
+ * @param {Element} element @param {() => unknown} work @param {(error: unknown) => void} [failed]
+ */
+export async function once(element, work, failed = complain) {
+  if (element.hasAttribute("aria-busy")) return;
+  element.setAttribute("aria-busy", "true");
+  try {
+    await work();
+  } catch (error) {
+    failed(error);
+  } finally {
+    element.removeAttribute("aria-busy");
+  }
+}
+
+/** @param {Child} label @param {() => unknown} work @param {Attributes} [attributes] */
+export function button(label, work, attributes) {
+  const onclick = (/** @type {Event} */ event) => once(/** @type {Element} */ (event.currentTarget), work);
+  const key = typeof label === "string" ? label : undefined;
+  return h("button", { type: "button", "data-key": key, onclick, ...attributes }, label);
+}
+
+/** @param {Child} text @param {string} [tone] */
+export const badge = (text, tone = "") => h(`span.badge.${tone}`, text);
+
+/** @param {...Child} children */
+export const row = (...children) => h("div.row", ...children);
+
+/** @param {string} title @param {...Child} children */
+export const part = (title, ...children) => h("section.part", { "data-key": title }, h("h3", title), ...children);
+
+/** @param {string} summary @param {...Child} children */
+export const fold = (summary, ...children) =>
+  h("details", { "data-key": summary }, h("summary", summary), h("div.stack", ...children));
+
+/**
+ * One row of a `ul.bars`: a label, a chance as a bar and a figure, and a note beneath.
+ * @param {string} label @param {number | undefined} chance @param {string | null} [note] @param {string} [tone]
+ */
+export function barItem(label, chance, note, tone = "") {
+  const bar = chance !== undefined && [h(`span.bar.${tone}`, { "--share": chance }), h("b", percent(chance))];
+  return h("li", h("span", label), bar, note && h("span.quiet", note));
+}
+
+/**
+ * A column chart. `expected` is drawn as a line across the columns.
+ * @param {string} description What a screen reader gets in its place.
+ * @param {[label: number | string, value: number][]} values
+ * @param {number} [expected]
+ */
+export function columns(description, values, expected) {
+  const most = Math.max(expected ?? 0, ...values.map(([, value]) => value)) || 1;
+  const every = Math.ceil(values.length / 12);
+  const column = (/** @type {(typeof values)[number]} */ [label, value], /** @type {number} */ place) =>
+    h("span", { "--share": value / most, "data-label": place % every ? undefined : label });
+  const line = expected !== undefined && h("i", { "--share": expected / most });
+  return h("div.columns", { role: "img", "aria-label": description }, values.map(column), line);
+}
+
+/** @param {string} name @param {Blob} contents */
+export function download(name, contents) {
+  const href = URL.createObjectURL(contents);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,0 +1,51 @@
+// Chooses the screen from the address's fragment, and takes secrets out of the address bar.
+
+import { joinScreen } from "./door/join.js";
+import { startScreen } from "./door/start.js";
+import { complain } from "./kit/controls.js";
+import { closeDialogs } from "./kit/dialog.js";
+import { fill } from "./kit/dom.js";
+import { keep, saveSeat, tableOf, tokenFor } from "./net/saved.js";
+import { TableScreen } from "./table/screen.js";
+
+const root = /** @type {HTMLElement} */ (document.getElementById("app"));
+
+/** @type {TableScreen | undefined} */
+let playing;
+
+/** The fragment's fields, less any punctuation that a chat left on the end of the link. */
+function place() {
+  const fragment = location.hash.slice(1).replace(/([.,)>"']|%22|%3E|%20|%E2%80%9D)+$/i, "");
+  return new URLSearchParams(fragment.replaceAll("+", "%2B"));
+}
+
+async function route() {
+  const asked = place();
+  const [key, seat, invite, table] = ["host", "seat", "join", "table"].map((name) => asked.get(name));
+  if (key) {
+    keep("host key", key);
+    return location.replace("#host");
+  }
+  if (seat) {
+    saveSeat({ token: seat });
+    return location.replace(`#table=${tableOf(seat)}`);
+  }
+  closeDialogs();
+  const token = table && tokenFor(table);
+  if (playing?.table.token !== token) {
+    playing?.close();
+    playing = token ? new TableScreen(root, token) : undefined;
+  }
+  if (playing) return playing.go(asked);
+  document.title = "Rollbook";
+  const { hash } = location;
+  let screen;
+  if (invite) screen = await joinScreen(invite);
+  else if (asked.has("host")) screen = await (await import("./door/host.js")).hostScreen();
+  else screen = startScreen(table ? "This browser has no seat at that table. Open its invite link first." : "");
+  if (location.hash === hash) fill(root, screen);
+}
+
+addEventListener("hashchange", route);
+addEventListener("unhandledrejection", ({ reason }) => complain(reason));
+route();

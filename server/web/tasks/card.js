@@ -1,0 +1,101 @@
+// What every task's card has: its heading, whom it waits for, and the moves that the server offers this seat.
+
+import { badge, button, fold, row } from "../kit/controls.js";
+import { h } from "../kit/dom.js";
+import { SECRECIES, titled } from "../kit/words.js";
+import { complexCard } from "./complex.js";
+import { dynamicCard } from "./dynamic.js";
+
+/** @import { Action, Command, TaskView, View } from "protocol" */
+/** @import { Child } from "../kit/dom.js" */
+/** @import { Table } from "../net/table.js" */
+/**
+ * One system's share of a card.
+ * @typedef {object} Card
+ * @property {string[]} facts Above the title.
+ * @property {Child} progress Above the moves.
+ * @property {Child} details Beside them, or below on a phone.
+ * @property {Child} [tools] The GM's most used.
+ */
+
+/** @param {Table} table @param {Command[]} commands */
+export async function sendAll(table, commands) {
+  for (const command of commands) await table.send(command);
+}
+
+/** @param {TaskView} task @param {View} view @param {Table} [table] */
+function moves(task, view, table) {
+  const mine = task.actions.filter(({ seats }) => view.you && seats.includes(view.you.seat));
+  const rolls = mine.filter(({ kind }) => kind === "roll");
+  // Several rolls are a question, such as the lead's training, and no answer to it is the obvious one.
+  const main = mine.find(({ kind }) => kind !== "withdraw" && kind !== "claim");
+  const obvious = (/** @type {Action} */ action) => action === main && (action.kind !== "roll" || rolls.length === 1);
+  const fillIn = async (/** @type {Action} */ action) =>
+    table && (await import("./forms.js")).fillIn(table, task, action);
+  const press = (/** @type {Action} */ action) =>
+    button(action.label, () => (action.commands.length ? table && sendAll(table, action.commands) : fillIn(action)), {
+      class: obvious(action) ? "main big" : undefined,
+      "data-key": obvious(action) && action.kind === "roll" ? "roll" : action.label,
+      disabled: !table,
+    });
+  const support = mine.find(({ kind }) => kind === "support");
+  const otherWays = table && (table.entersFaces || (task.system === "complex" && table.sheets().length > 1));
+  return [
+    mine.filter(obvious).map(press),
+    row(
+      mine.filter((action) => !obvious(action)).map(press),
+      table && support && button("Support in writing", () => fillIn(support)),
+      otherWays && rolls.length === 1 && button("Roll another way", () => fillIn(rolls[0])),
+    ),
+  ];
+}
+
+/** @param {Table} table @param {TaskView} task @param {Child} own */
+function gmTools(table, task, own) {
+  const desk = () => import("../desk/task.js");
+  return h(
+    "div.row.tools",
+    own,
+    button("Undo", async () => (await desk()).undoLatest(table, task)),
+    button("More", async () => (await desk()).taskMenu(table, task)),
+  );
+}
+
+/** @param {TaskView} task @param {View} view @param {Table} [table] */
+function taskCard(task, view, table) {
+  const desk = table?.gm ? table : undefined;
+  const card = task.system === "complex" ? complexCard(task, view, desk) : dynamicCard(task, desk);
+  return h(
+    "article.card.task",
+    { "data-key": task.id, "aria-label": task.title, tabindex: -1 },
+    h(
+      "div.heading",
+      h(
+        "p.meta",
+        h("span", card.facts.join(" · ")),
+        task.secrecy !== "open" && badge(SECRECIES[task.secrecy], "secret"),
+        task.held && task.status === "open" && badge("Held"),
+        task.status !== "open" && badge(titled(task.status), task.status === "done" ? "good" : ""),
+      ),
+      h("h2", task.title),
+    ),
+    h("div.stack", card.progress, task.waiting && h("p.waiting", task.waiting), moves(task, view, table)),
+    h("div.details.stack", card.details),
+    desk && gmTools(desk, task, task.status === "open" && card.tools),
+  );
+}
+
+/** Every card, newest first. With no table they are only to look at. @param {View} view @param {Table} [table] */
+export function taskCards(view, table) {
+  // A task that has just ended stays out until play moves on to another.
+  const latest = Math.max(...view.tasks.map((task) => task.latest));
+  const out = view.tasks.filter((task) => task.status === "open" || task.latest === latest).sort((a, b) => b.id - a.id);
+  const away = view.tasks.filter((task) => !out.includes(task));
+  const cards = (/** @type {TaskView[]} */ tasks) => tasks.map((task) => taskCard(task, view, table));
+  const idle = table?.gm ? "Open one with New task, or just roll and talk." : "When the GM opens one, it appears here.";
+  return [
+    ...cards(out),
+    !out.length && h("div.idle", h("h2", "No task is open"), table && h("p.quiet", idle)),
+    away.length > 0 && fold("Finished tasks", cards(away)),
+  ];
+}
