@@ -62,3 +62,10 @@ pub const EXPORT_LINE_BYTES: usize = 8 * REVEAL_BYTES;
 pub const RECEIPT_ROLLS: usize = 200;
 /// A die with more sides has its mean counted, but not each face.
 pub const COUNTED_SIDES: u32 = 100;
+/// The spacing of an archive's checkpoints at first. It doubles whenever there would be too many.
+pub const CHECKPOINT_ENTRIES: u64 = 256;
+pub const CHECKPOINTS: usize = 128;
+pub const IDLE_ARCHIVE_SECONDS: u64 = 600;
+pub const SEARCH_WORDS: usize = 20;
+/// Excel's limit is 32,767. Longer text goes on in further rows.
+pub const CSV_CELL_CHARS: usize = 16_000;

@@ -48,10 +48,12 @@ pub fn message(what: &str, text: &str) -> Decided<String> {
 
 /// Whether two names are the same to a person: case and spacing aside.
 pub fn same(a: &str, b: &str) -> bool {
-    fn letters(name: &str) -> impl Iterator<Item = char> {
-        name.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase)
-    }
-    letters(a).eq(letters(b))
+    folded(a).eq(folded(b))
+}
+
+/// What [`same`] compares.
+pub(crate) fn folded(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase)
 }
 
 /// "1 Step", "3 Steps".

@@ -1,9 +1,19 @@
 //! How the dice have fallen.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::ids::{SeatId, Seq};
+use super::{
+    Archive, StatsQuery,
+    tally::{DUE_PER_FACE, Tally},
+};
+use crate::{
+    ids::{SeatId, Seq},
+    ledger::Viewer,
+    refusal::Decided,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Statistics {
@@ -53,7 +63,7 @@ pub struct DieFigures {
     pub faces: Vec<u64>,
     pub mean: f64,
     pub expected: f64,
-    /// Null where no test is made: for a session, and for dice entered by hand.
+    /// Null where no test is made: for a session, for dice entered by hand, and where faces are not counted.
     pub fairness: Option<Fairness>,
 }
 
@@ -80,4 +90,67 @@ pub enum Verdict {
     TooFew,
     Fair,
     Unusual,
+}
+
+#[derive(Default)]
+pub(super) struct Tallies {
+    pub everyone: Tally,
+    pub seats: BTreeMap<SeatId, Tally>,
+    sessions: BTreeMap<u32, Tally>,
+}
+
+impl Tallies {
+    /// The chance that each test, taken alone, gives.
+    fn tests(&self) -> Vec<f64> {
+        self.seats.values().chain([&self.everyone]).flat_map(Tally::tests).collect()
+    }
+}
+
+impl Archive {
+    pub(super) fn tallies(&self, viewer: Viewer, query: &StatsQuery) -> Decided<Tallies> {
+        let mut tallies = Tallies::default();
+        for seen in self.stretch(query.session)?.map(|seq| self.seen(seq, viewer)) {
+            let draws = || seen.draws.iter().copied().filter(|draw| query.sides.is_none_or(|sides| sides == draw.0));
+            let seat = seen.actor();
+            let wanted = query.session.is_none_or(|session| Some(session) == seen.session())
+                && query.seat.is_none_or(|wanted| wanted == seat);
+            if wanted && draws().next().is_some() {
+                let session = seen.session().map(|number| tallies.sessions.entry(number).or_default());
+                for tally in [&mut tallies.everyone, tallies.seats.entry(seat).or_default()].into_iter().chain(session)
+                {
+                    tally.add(draws(), seen.facts.by_hand);
+                }
+            }
+        }
+        Ok(tallies)
+    }
+
+    /// An undone roll counts, since its dice fell all the same.
+    pub fn statistics(&self, viewer: Viewer, query: &StatsQuery) -> Decided<Statistics> {
+        let tallies = self.tallies(viewer, query)?;
+        let tests = tallies.tests();
+        // Looking at the seats one by one is still testing them all.
+        let all = StatsQuery { seat: None, sides: None, ..*query };
+        let made = if all == *query { tests.len() } else { self.tallies(viewer, &all)?.tests().len() };
+        let seats = tallies.seats.iter().map(|(&seat, tally)| SeatFigures {
+            seat,
+            name: self.name_of(seat).into(),
+            figures: tally.figures(Some(made)),
+        });
+        let sessions = tallies.sessions.iter().map(|(&number, tally)| SessionFigures {
+            number,
+            name: self.session(Some(number)).ok().and_then(|summary| summary.session.name.clone()),
+            figures: tally.figures(None),
+        });
+        Ok(Statistics {
+            seq: self.seq(),
+            everyone: tallies.everyone.figures(Some(made)),
+            seats: seats.collect(),
+            sessions: sessions.collect(),
+            fairness: match tests.into_iter().reduce(f64::min) {
+                Some(least) => Fairness::judged(least, made),
+                None => Fairness::too_few(&format!("a die needs {DUE_PER_FACE} for each of its sides")),
+            },
+        })
+    }
 }

@@ -169,6 +169,11 @@ impl<R: BufRead> Reader<R> {
         Flaw { seq: Some(self.seq), line: self.lines.number, cause: cause.into() }
     }
 
+    /// The number of the line that was read last.
+    pub fn line(&self) -> u64 {
+        self.lines.number
+    }
+
     pub fn header_flaw(&self, cause: impl Into<String>) -> Flaw {
         Flaw { seq: None, line: self.header_line, cause: cause.into() }
     }

@@ -25,11 +25,7 @@ impl<R: BufRead> Replay<R> {
     pub fn step(&mut self) -> Result<Option<Entry>, Flaw> {
         let Some(record) = self.reader.next_record()? else { return Ok(None) };
         let entry = self.reader.entry(&record)?;
-        // As on the server, a secret between seats leaves no mark on the fold of anyone but a GM.
-        match self.header().viewer().gm || entry.secret.is_none() {
-            true => self.state.apply(&entry),
-            false => self.state.apply(&entry.without_secret()),
-        }
+        self.state.apply(&entry);
         Ok(Some(entry))
     }
 

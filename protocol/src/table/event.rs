@@ -151,6 +151,14 @@ impl Event {
         }
     }
 
+    /// Of the task that it happens on, as of this event.
+    pub fn title(&self) -> Option<&str> {
+        match self {
+            Self::Task(event) => Some(&event.title),
+            Self::Table(_) => None,
+        }
+    }
+
     /// The rolls that it shows, with their modifiers.
     pub fn rolls(&self) -> Vec<&Roll> {
         match self {

@@ -6,10 +6,10 @@ use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Draft, Event, Role, Roster, Seat, TableEvent, sessions::Sessions};
+use super::{Draft, Event, Role, Roster, Seat, Session, TableEvent, sessions::Sessions};
 use crate::{
     ids::{Hash, Millis, SeatId, Seq, TableId},
-    ledger::{Entry, RULES, genesis},
+    ledger::{Dice, Entry, RULES, genesis},
     tasks::{Recheck, Tasks},
 };
 
@@ -140,6 +140,16 @@ impl State {
         }
     }
 
+    /// The latest, even if it is over.
+    pub fn session(&self) -> Option<&Session> {
+        self.sessions.latest.as_deref()
+    }
+
+    /// Every seat that has been promised a key, which is everyone at the table.
+    pub(crate) fn promised_seats(&self) -> impl Iterator<Item = SeatId> {
+        self.promises.keys().copied()
+    }
+
     pub fn promise(&self, seat: SeatId) -> Option<Promise> {
         self.promises.get(&seat).copied()
     }
@@ -154,12 +164,18 @@ impl State {
         if entry.open.rules != RULES {
             return Recheck::Unknown;
         }
-        let dice = entry.dice();
-        match &**entry.event() {
-            Event::Task(event) => self.tasks.recheck(event, &self.roster, dice),
-            Event::Table(TableEvent::DiceRolled(roll)) => roll.recheck(dice),
-            Event::Table(TableEvent::Sealed) => Recheck::Unknown,
-            Event::Table(_) => Recheck::without_dice(dice),
+        entry.event().recheck(entry.dice(), &self.tasks, &self.roster)
+    }
+}
+
+impl Event {
+    /// As [`State::recheck`], for a fold of the tasks alone.
+    pub(crate) fn recheck(&self, dice: Option<&Dice>, tasks: &Tasks, roster: &Roster) -> Recheck {
+        match self {
+            Self::Task(event) => tasks.recheck(event, roster, dice),
+            Self::Table(TableEvent::DiceRolled(roll)) => roll.recheck(dice),
+            Self::Table(TableEvent::Sealed) => Recheck::Unknown,
+            Self::Table(_) => Recheck::without_dice(dice),
         }
     }
 }

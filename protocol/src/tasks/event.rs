@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Happening, Roll, dynamic::DynamicEvent, system::Hidden};
+use super::{Happening, Roll, complex::ComplexEvent, dynamic::DynamicEvent, system::Hidden};
 use crate::{
     ids::{Seq, TaskId},
     table::{Actor, Event, Skill, TableEvent},
@@ -50,6 +50,15 @@ impl TaskEvent {
     /// Whether it leaves the task over.
     pub fn ends(&self) -> bool {
         self.what.as_event().ends()
+    }
+
+    /// Whether its roll is an earlier entry's, scored again.
+    pub fn is_rescore(&self) -> bool {
+        matches!(
+            self.what,
+            Happening::Complex(ComplexEvent::ProgressRescored { .. })
+                | Happening::Dynamic(DynamicEvent::CheckRescored { .. })
+        )
     }
 
     /// What players get in its place, if that is less than the whole.

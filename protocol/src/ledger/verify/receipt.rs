@@ -1,12 +1,23 @@
 //! What a client remembers, so that a host cannot show it another history later.
 
+use std::collections::{BTreeMap, HashMap};
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{Checked, Counts, ensure};
 use crate::{
+    dice::Expr,
     ids::{CommandId, Hash, SeatId, Seq, TableId},
+    ledger::Entry,
     limits,
-    table::Command,
+    table::{Command, Event, Mode, State, TableCommand, TableEvent},
+    tasks::{
+        Happening,
+        complex::{ComplexCommand, ComplexEvent},
+        dynamic::{DynamicCommand, DynamicEvent},
+    },
+    text,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -37,5 +48,109 @@ impl Receipt {
         self.rolls.retain(|kept| kept.id != sent.id);
         self.rolls.push(sent);
         self.rolls.drain(..self.rolls.len().saturating_sub(limits::RECEIPT_ROLLS));
+    }
+}
+
+/// Receipts, held against a log as it goes by.
+pub(super) struct Receipts<'a> {
+    all: &'a [Receipt],
+    /// The commands that have yet to turn up.
+    awaited: HashMap<(SeatId, CommandId), &'a Sent>,
+    acked: BTreeMap<Seq, (SeatId, CommandId)>,
+}
+
+impl<'a> Receipts<'a> {
+    pub fn new(all: &'a [Receipt]) -> Self {
+        let sent = || all.iter().flat_map(|receipt| receipt.rolls.iter().map(|sent| ((receipt.seat, sent.id), sent)));
+        let acked = sent().filter_map(|(command, sent)| Some((sent.seq?, command))).collect();
+        Self { all, awaited: sent().collect(), acked }
+    }
+
+    pub fn check_table(&self, table: TableId) -> Checked {
+        match self.all.iter().find(|receipt| receipt.table != table) {
+            Some(other) => Err(format!("This export is of table {table}, but the receipt is for {}.", other.table)),
+            None => Ok(()),
+        }
+    }
+
+    /// `state` has yet to take the entry in.
+    pub fn check(&mut self, entry: &Entry, state: &State, counts: &mut Counts) -> Checked {
+        let open = &entry.open;
+        let command = open.id.map(|id| (open.seat, id));
+        let in_place = self.acked.get(&open.seq).is_none_or(|acked| Some(*acked) == command);
+        ensure!(in_place, "Your receipt has a command of yours here, and the log has another.");
+        if let Some(sent) = command.and_then(|command| self.awaited.remove(&command)) {
+            let promised = state.promise(open.seat).map(|promise| promise.hash);
+            let same_key = open.promise.is_none() || sent.promise.is_none() || sent.promise == promised;
+            ensure!(same_key, "Your receipt shows that you were promised another key for this roll.");
+            ensure!(sent.explains(entry, state), "Your receipt shows that you asked for something else here.");
+            counts.receipt_rolls += 1;
+        }
+        for receipt in self.all.iter().filter(|receipt| receipt.seq == open.seq) {
+            ensure!(
+                receipt.hash == entry.hash,
+                "Your receipt saw another history. This entry or an earlier one was rewritten, or lost to a restore."
+            );
+            counts.receipts += 1;
+        }
+        Ok(())
+    }
+
+    pub fn finish(&self, last: Seq, counts: &mut Counts) -> Checked {
+        let seen = self.all.iter().map(|receipt| receipt.seq).chain(self.acked.keys().copied()).max().unwrap_or(0);
+        ensure!(
+            seen <= last,
+            "The log ends at #{last}, but your receipt saw #{seen}. Either the export is older than the receipt, so \
+             export again, or the host cut the log short."
+        );
+        counts.unanswered = self.awaited.len() as u64;
+        Ok(())
+    }
+}
+
+impl Sent {
+    /// Whether the entry is this command's, in all that bears on its dice.
+    fn explains(&self, entry: &Entry, state: &State) -> bool {
+        let task_event = match &**entry.event() {
+            Event::Task(event) => Some((event.task, &event.what)),
+            Event::Table(_) => None,
+        };
+        let (same, faces) = match &self.command {
+            Command::Table(TableCommand::RollDice { dice, mode, faces }) => {
+                (same_roll(dice, *mode, entry, state), faces)
+            }
+            Command::Complex(ComplexCommand::SpendTime { task, faces, .. }) => (
+                matches!(task_event, Some((id, Happening::Complex(ComplexEvent::TimeSpent { .. }))) if id == *task),
+                faces,
+            ),
+            Command::Dynamic(DynamicCommand::RollCheck { task, faces, .. }) => (
+                matches!(task_event, Some((id, Happening::Dynamic(DynamicEvent::CheckRolled { .. }))) if id == *task),
+                faces,
+            ),
+            Command::Complex(ComplexCommand::OpenComplexTask(open)) => {
+                let opened = matches!(task_event, Some((_, Happening::Complex(ComplexEvent::ComplexTaskOpened(opened))))
+                    if opened.difficulty == open.difficulty);
+                (opened, &open.faces)
+            }
+            _ => return true,
+        };
+        // A GM's own secret is sealed from them once they are a GM no longer.
+        let out_of_sight = entry.event().is_sealed() && state.seat(entry.open.seat).is_some_and(|seat| seat.is_gm());
+        let same_faces = entry.dice().is_none_or(|dice| match faces {
+            Some(faces) => dice.draws.iter().map(|draw| i64::from(draw.1)).eq(faces.iter().copied()),
+            None => !dice.by_hand,
+        });
+        out_of_sight || same && same_faces
+    }
+}
+
+fn same_roll(typed: &str, mode: Option<Mode>, entry: &Entry, state: &State) -> bool {
+    let roller = entry.acting_for().map_or(entry.open.seat, |actor| actor.seat);
+    let named = state.roster.sheets(roller).flat_map(|sheet| &sheet.rolls).find(|roll| text::same(&roll.name, typed));
+    let Ok(expr) = named.map_or(typed, |roll| &roll.dice).parse::<Expr>() else { return false };
+    let mode = mode.filter(|&mode| mode != Mode::Public).or(expr.prefix_mode().map(Mode::from)).unwrap_or_default();
+    match &**entry.event() {
+        Event::Table(TableEvent::DiceRolled(roll)) => roll.mode == mode && roll.dice == expr.to_string(),
+        event => event.is_sealed() && mode != Mode::Public,
     }
 }

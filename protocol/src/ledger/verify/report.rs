@@ -79,8 +79,20 @@ impl Counts {
                 format!("{} stayed hidden from this seat, dice and all.", count(secrets_hidden, "secret")),
             ),
             (other_rules, format!("Another version of the rules decided {}.", count(other_rules, "result"))),
-            (restores, format!("After {} from a backup, later play may have been lost.", count(restores, "restore"))),
-            (unanswered, format!("{} of yours got no answer and never reached the log.", count(unanswered, "command"))),
+            (
+                restores,
+                format!(
+                    "After {} from a backup, some play may be lost and keys were replaced.",
+                    count(restores, "restore")
+                ),
+            ),
+            (
+                unanswered,
+                format!(
+                    "{} of yours went unanswered or refused, and never reached the log.",
+                    count(unanswered, "command")
+                ),
+            ),
             ((receipts == 0).into(), rebuilt.into()),
             (1, host.into()),
         ])

@@ -98,6 +98,7 @@ impl ComplexTask {
         let agree = |ours: Standing, theirs: &Standing| {
             let ended_unseen = theirs.done && self.steps_needed.is_none();
             ours.steps_done == theirs.steps_done
+                && theirs.steps_needed.is_none_or(|needed| ours.steps_needed == Some(needed))
                 && (ended_unseen || ending(&ours) == ending(theirs))
                 && (ours.clues.is_empty() || ours.clues == theirs.clues)
         };

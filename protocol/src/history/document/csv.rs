@@ -1,0 +1,111 @@
+//! A table for spreadsheets, in which nobody's words become a formula.
+
+use itertools::Itertools;
+
+use super::{Header, Layout, Row, SessionSummary, time};
+use crate::limits;
+
+const COLUMNS: [&str; 18] = [
+    "seq",
+    "time_utc",
+    "session",
+    "seat",
+    "by",
+    "for",
+    "type",
+    "task",
+    "title",
+    "dice",
+    "modifiers",
+    "total",
+    "by_hand",
+    "secret",
+    "undone_at",
+    "undone_by",
+    "undo_reason",
+    "text",
+];
+
+pub(super) struct Csv;
+
+/// A cell's pieces: one, unless it is too long for a spreadsheet.
+type Cell = Vec<String>;
+
+fn number(value: Option<impl ToString>) -> Cell {
+    value.iter().map(ToString::to_string).collect()
+}
+
+fn text(value: &str) -> Cell {
+    let starts_formula = |c: char| matches!(c, '=' | '+' | '-' | '@' | '＝' | '＋' | '－' | '＠');
+    let (mut pieces, mut rest) = (Vec::new(), value);
+    while !rest.is_empty() {
+        let end = rest.char_indices().nth(limits::CSV_CELL_CHARS).map_or(rest.len(), |(place, _)| place);
+        let mut piece = String::with_capacity(end + 1);
+        if rest.trim_start().starts_with(starts_formula) {
+            piece.push('\'');
+        }
+        // Where the list separator is a semicolon, a spreadsheet starts a new cell at these, whatever the quotes.
+        let mut at_break = false;
+        for c in rest[..end].chars() {
+            if at_break && (starts_formula(c) || c == '"') {
+                piece.push(' ');
+            }
+            at_break = matches!(c, ';' | '\n');
+            piece.push(c);
+        }
+        pieces.push(piece);
+        rest = &rest[end..];
+    }
+    pieces
+}
+
+fn write<'a>(cells: impl IntoIterator<Item = &'a str>, out: &mut String) {
+    let mut writer =
+        csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).buffer_capacity(512).from_writer(Vec::new());
+    writer.write_record(cells).expect("a Vec takes any bytes");
+    let bytes = writer.into_inner().expect("a Vec takes any bytes");
+    out.push_str(str::from_utf8(&bytes).expect("the cells were text"));
+}
+
+impl Layout for Csv {
+    fn begin(&self, _: &Header, _: &[SessionSummary], out: &mut String) {
+        // Without the mark, Excel reads UTF-8 as the system's code page.
+        out.push('\u{feff}');
+        write(COLUMNS, out);
+    }
+
+    fn section(&self, _: Option<&SessionSummary>, _: &mut String) {}
+
+    fn row(&self, row: &Row, out: &mut String) {
+        let (line, undone) = (&row.line, row.undone.as_ref());
+        let cells: [Cell; COLUMNS.len() - 1] = [
+            vec![time(line.at)],
+            number(line.session),
+            number(Some(line.seat)),
+            text(&line.by),
+            text(line.acting_for.as_ref().map_or("", |actor| &actor.name)),
+            text(line.event.kind()),
+            number(line.event.task()),
+            text(line.event.title().unwrap_or_default()),
+            text(&row.rolls.iter().map(|roll| &roll.shown).join(" | ")),
+            text(&row.modifiers().join(" | ")),
+            match &row.rolls[..] {
+                [only] => number(Some(only.total)),
+                run => text(&run.iter().map(|roll| roll.total).join(" | ")),
+            },
+            text(if row.rolls.iter().any(|roll| roll.by_hand) { "yes" } else { "" }),
+            text(&row.secrecy().unwrap_or_default()),
+            number(undone.map(|undo| undo.seq)),
+            text(undone.map_or("", |undo| &undo.by)),
+            text(undone.and_then(|undo| undo.reason.as_deref()).unwrap_or_default()),
+            text(&line.text),
+        ];
+        let seq = line.seq.to_string();
+        for nth in 0..cells.iter().map(Vec::len).max().unwrap_or(1) {
+            let pieces = cells.iter().map(|cell| cell.get(nth).map_or("", String::as_str));
+            write([seq.as_str()].into_iter().chain(pieces), out);
+        }
+    }
+
+    fn end(&self, _: &Header, _: &mut String) {}
+}

@@ -1,0 +1,62 @@
+//! One page that needs no server, script or other file.
+
+use html_escape::encode_text;
+use itertools::Itertools;
+
+use super::{Header, Layout, OUTSIDE_SESSIONS, Row, SessionSummary, closing, introduction, time};
+
+pub(super) struct Html;
+
+const STYLE: &str = include_str!("style.css");
+
+impl Layout for Html {
+    fn begin(&self, header: &Header, sessions: &[SessionSummary], out: &mut String) {
+        let (name, introduction) = (encode_text(&header.name), introduction(header));
+        *out += &format!(
+            r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{name} · Rollbook</title>
+<style>
+{STYLE}</style>
+</head>
+<body>
+<header><h1>{name}</h1><p>{introduction}</p><nav aria-label="Sessions">
+"#
+        );
+        for summary in sessions {
+            let (first, heading) = (summary.session.first_seq, summary.heading());
+            *out += &format!("<a href=\"#e{first}\">{}</a>\n", encode_text(&heading));
+        }
+        *out += "</nav></header>\n<main>\n";
+    }
+
+    fn section(&self, session: Option<&SessionSummary>, out: &mut String) {
+        let heading = session.map_or(OUTSIDE_SESSIONS.into(), SessionSummary::heading);
+        *out += &format!("<h2>{}</h2>\n", encode_text(&heading));
+    }
+
+    fn row(&self, row: &Row, out: &mut String) {
+        let (line, seq) = (&row.line, row.line.seq);
+        let marks =
+            [("undone", row.undone.is_some()), ("secret", line.audience.is_some()), ("sealed", line.event.is_sealed())];
+        let class = marks.iter().filter(|(_, marked)| *marked).map(|(mark, _)| mark).join(" ");
+        *out += &format!(
+            "<article id=\"e{seq}\" class=\"{class}\"><aside><a href=\"#e{seq}\">#{seq}</a> <time>{}</time></aside><p>{}</p>",
+            time(line.at),
+            encode_text(&line.text),
+        );
+        if let [only] = &row.rolls[..] {
+            *out += &format!("<b>{}</b>", only.total);
+        }
+        out.extend(row.notes().iter().map(|note| format!("<small>{}</small>", encode_text(note))));
+        *out += "</article>\n";
+    }
+
+    fn end(&self, header: &Header, out: &mut String) {
+        *out += &format!("</main>\n<footer>{}</footer>\n</body>\n</html>\n", closing(header));
+    }
+}

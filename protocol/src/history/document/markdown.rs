@@ -1,0 +1,48 @@
+//! A log for campaign notes and wikis.
+
+use itertools::Itertools;
+
+use super::{Header, Layout, OUTSIDE_SESSIONS, Row, SessionSummary, closing, introduction, time};
+
+pub(super) struct Markdown;
+
+/// One line of text, safe at the start of a line or within one.
+fn escaped(line: &str) -> String {
+    let mut safe = String::with_capacity(line.len() + 8);
+    let list_mark = line.find(|c: char| !c.is_ascii_digit());
+    for (place, c) in line.char_indices() {
+        let inline = matches!(c, '\\' | '`' | '*' | '_' | '[' | ']' | '~' | '|' | '$');
+        let starts_block = Some(place) == list_mark && c.is_ascii_punctuation();
+        let closes_heading = c == '#' && place + 1 == line.len();
+        match c {
+            // Not every Markdown lets a backslash escape these.
+            '<' => safe += "&lt;",
+            '>' => safe += "&gt;",
+            '&' => safe += "&amp;",
+            _ if inline || starts_block || closes_heading => safe.extend(['\\', c]),
+            _ => safe.push(c),
+        }
+    }
+    safe
+}
+
+impl Layout for Markdown {
+    fn begin(&self, header: &Header, _: &[SessionSummary], out: &mut String) {
+        *out += &format!("# {}\n\n{}\n", escaped(&header.name), introduction(header));
+    }
+
+    fn section(&self, session: Option<&SessionSummary>, out: &mut String) {
+        *out += &format!("\n## {}\n\n", session.map_or(OUTSIDE_SESSIONS.into(), |session| escaped(&session.heading())));
+    }
+
+    fn row(&self, row: &Row, out: &mut String) {
+        let text = row.line.text.lines().filter(|line| !line.is_empty()).map(escaped).join("  \n  ");
+        let strike = if row.undone.is_some() { "~~" } else { "" };
+        *out += &format!("- **#{}** `{}` {strike}{text}{strike}\n", row.line.seq, time(row.line.at));
+        out.extend(row.notes().iter().map(|note| format!("  - {}\n", escaped(note))));
+    }
+
+    fn end(&self, header: &Header, out: &mut String) {
+        *out += &format!("\n---\n\n{}\n", closing(header));
+    }
+}

@@ -1,0 +1,57 @@
+//! The text that a search goes through. Sentences repeat so much that they are kept compressed, in blocks.
+
+use std::borrow::Cow;
+
+const TEXTS_PER_BLOCK: usize = 256;
+
+/// Texts by their place, from 0, each as one line in [`searchable`] form.
+#[derive(Default)]
+pub(super) struct Words {
+    blocks: Vec<Box<[u8]>>,
+    latest: String,
+    count: usize,
+}
+
+/// Lower case, on one line, with quotes and dashes as a keyboard types them.
+pub(super) fn searchable(text: &str) -> String {
+    let mut plain = text.to_lowercase();
+    for (typed, typeset) in
+        [(" ", &['\n'][..]), ("'", &['‘', '’']), ("\"", &['“', '”']), ("-", &['‐', '‑', '–', '—', '−'])]
+    {
+        if typeset.iter().any(|&mark| plain.contains(mark)) {
+            plain = plain.replace(typeset, typed);
+        }
+    }
+    plain
+}
+
+impl Words {
+    pub fn push(&mut self, pieces: [&str; 3]) {
+        self.latest += &searchable(&pieces.join(" "));
+        self.latest.push('\n');
+        self.count += 1;
+        if self.count.is_multiple_of(TEXTS_PER_BLOCK) {
+            self.blocks.push(lz4_flex::block::compress_prepend_size(self.latest.as_bytes()).into());
+            self.latest.clear();
+        }
+    }
+
+    fn block(&self, number: usize) -> Cow<'_, str> {
+        let Some(packed) = self.blocks.get(number) else { return Cow::Borrowed(&self.latest) };
+        let bytes = lz4_flex::block::decompress_size_prepended(packed).expect("`push` compressed it");
+        Cow::Owned(String::from_utf8(bytes).expect("it was a String"))
+    }
+
+    /// A test of whether the text at a place has all of `wanted`. It is quick for places that are close together.
+    pub fn having(&self, wanted: Vec<String>) -> impl FnMut(usize) -> bool {
+        let (mut current, mut hits) = (None, Vec::new());
+        move |place| {
+            let number = place / TEXTS_PER_BLOCK;
+            if current.replace(number) != Some(number) {
+                let (block, has_all) = (self.block(number), |text: &str| wanted.iter().all(|word| text.contains(word)));
+                hits = if has_all(&block) { block.lines().map(has_all).collect() } else { Vec::new() };
+            }
+            hits.get(place % TEXTS_PER_BLOCK) == Some(&true)
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Whether an entry's faces are the ones that its key and its command id stand for.
+
+use super::{Checked, Counts, ensure};
+use crate::{
+    dice::Roller,
+    ids::{Hash, SeatId},
+    ledger::{Dice, Entry, FairDice, promise_of},
+    table::{Event, FreeRoll, Mode, State, TableEvent},
+    tasks::Secrecy,
+};
+
+/// What a seat's next roll is held to.
+pub(super) struct Terms {
+    promise: Option<Hash>,
+    gm: bool,
+    players_enter_faces: bool,
+}
+
+impl Terms {
+    pub fn of(seat: SeatId, state: &State) -> Self {
+        Self {
+            promise: state.promise(seat).map(|promise| promise.hash),
+            gm: state.seat(seat).is_some_and(|seat| seat.is_gm()),
+            players_enter_faces: state.settings.players_enter_faces,
+        }
+    }
+}
+
+pub(super) fn check(entry: &Entry, terms: &Terms, counts: &mut Counts) -> Checked {
+    check_shown(entry)?;
+    let Some(Dice { key, draws, by_hand }) = entry.dice() else { return Ok(()) };
+    let (by, secret) = (&entry.open.by, entry.secret.is_some());
+    ensure!(!draws.is_empty() || secret && !by_hand, "It has a key or a mark for dice, but rolls none.");
+    if let Some((sides, face)) = draws.iter().find(|(sides, face)| !(1..=*sides).contains(face)) {
+        return Err(format!("A d{sides} cannot show {face}."));
+    }
+    if secret || !by_hand {
+        let key = key.ok_or("Its dice have no key, and are not marked as entered by hand.")?;
+        ensure!(Some(promise_of(key)) == terms.promise, "Its key is not the one that was promised to {by}.");
+    }
+    if *by_hand {
+        let allowed = terms.gm || terms.players_enter_faces && !is_blind(entry.event());
+        ensure!(allowed, "Its faces are marked as entered by hand, which {by} was not allowed to do.");
+        counts.by_hand += 1;
+    } else if let (Some(key), Some(id), [_, ..]) = (key, entry.open.id, &draws[..]) {
+        let mut fair = FairDice::new(*key, id);
+        for (&(sides, face), nth) in draws.iter().zip(1..) {
+            let due = fair.draw(sides);
+            ensure!(face == due, "Die {nth}, a d{sides}, shows {face}, but the key and the command id give {due}.");
+        }
+        counts.rolls += 1;
+        counts.dice += draws.len() as u64;
+    }
+    Ok(())
+}
+
+/// The faces that people are shown must be the draws, whichever rules scored them.
+fn check_shown(entry: &Entry) -> Checked {
+    let rolls = match &**entry.event() {
+        Event::Task(event) if event.is_rescore() => Vec::new(),
+        event => event.rolls(),
+    };
+    let (draws, by_hand) = entry.dice().map_or((&[][..], false), |dice| (&dice.draws, dice.by_hand));
+    let shown = rolls.iter().flat_map(|roll| &roll.faces).map(|die| (die.sides, die.face));
+    ensure!(shown.eq(draws.iter().copied()), "The faces that it shows are not the dice that it drew.");
+    let marked = rolls.iter().all(|roll| roll.faces.is_empty() || roll.by_hand == by_hand);
+    ensure!(marked, "Its roll and its dice disagree on whether the faces were entered by hand.");
+    Ok(())
+}
+
+fn is_blind(event: &Event) -> bool {
+    match event {
+        Event::Task(event) => event.secrecy == Secrecy::Blind,
+        Event::Table(event) => matches!(event, TableEvent::DiceRolled(FreeRoll { mode: Mode::Blind, .. })),
+    }
+}

@@ -1,0 +1,93 @@
+//! Who may send an entry, and which fields it must then have.
+
+use super::{Checked, ensure};
+use crate::{
+    ids::SeatId,
+    ledger::{Entry, Open, RULES},
+    table::{Event, HOST, Role, Seat, State, TableEvent},
+    tasks::{Happening, TaskEvent, complex::ComplexEvent, dynamic::DynamicEvent},
+    text,
+};
+
+/// Checks an open part against the table as it stood. `secret` says whether the entry has a digest.
+pub(super) fn check(open: &Open, secret: bool, state: &State) -> Checked {
+    use TableEvent::*;
+    ensure!(open.at >= state.at, "Its time is before that of the entry before it.");
+    let creates = matches!(*open.event, Event::Table(TableCreated { .. }));
+    ensure!(creates == (open.seq == 1), "The first entry, and no other, creates the table.");
+    let bare = open.id.is_none() && open.dice.is_none() && open.acting_for.is_none() && !secret;
+    match &*open.event {
+        Event::Table(TableCreated { .. } | SeatJoined { .. }) => {
+            let fresh = bare && open.seat == SeatId(open.seq) && open.promise.is_some();
+            ensure!(fresh, "A new seat is numbered by its entry, is promised a key, and rolls nothing.");
+        }
+        Event::Table(SeatRequested { .. } | SeatReissued { .. } | WebhookSet { .. }) => {
+            ensure!(bare && open.promise.is_none(), "An entry of this kind has no dice and changes no promise.");
+        }
+        Event::Table(Restored { promises }) => {
+            let for_all = promises.iter().map(|(seat, _)| *seat).eq(state.promised_seats());
+            let proper = bare && open.seat == HOST && open.promise.is_none() && for_all;
+            ensure!(proper, "A restore comes from the host, and promises each seat one new key.");
+        }
+        _ => check_command(open, secret, state)?,
+    }
+    Ok(())
+}
+
+fn check_command(open: &Open, secret: bool, state: &State) -> Checked {
+    let (seat, by) = (open.seat, &open.by);
+    let sender = state.seat(seat).filter(|sender| sender.role != Role::Spectator);
+    let sender = sender.ok_or_else(|| format!("It comes from seat {seat}, which is no GM or player at this point."))?;
+    ensure!(sender.name == *by, "It is signed {by:?}, but comes from the seat of {:?}.", sender.name);
+    ensure!(open.id.is_some(), "It has no command id, so the host alone could have chosen its dice.");
+    ensure!(open.acting_for.is_none() || sender.is_gm(), "Only a GM acts for someone else.");
+
+    let uses_key = secret || open.dice.as_ref().is_some_and(|dice| !dice.by_hand);
+    ensure!(!uses_key || open.promise.is_some(), "It uses up a key and promises no other.");
+    ensure!(uses_key || open.promise.is_none(), "It replaces the promise to {by} without using the promised key.");
+    ensure!(secret || !open.event.is_sealed(), "It is sealed, but has no secret part.");
+    if secret {
+        let no_dice = open.dice.is_none() && open.event.rolls().is_empty();
+        ensure!(no_dice, "It shows dice while keeping their key secret.");
+    }
+    match &*open.event {
+        Event::Task(event) if open.rules == RULES => check_task(open, event, secret, sender, state),
+        event => {
+            ensure!(!secret || event.is_sealed() || open.rules != RULES, "An entry of this kind has no secret part.");
+            Ok(())
+        }
+    }
+}
+
+fn check_task(open: &Open, event: &TaskEvent, secret: bool, sender: &Seat, state: &State) -> Checked {
+    let secrecy = state.tasks.get(event.task).map(|task| task.secrecy);
+    ensure!(secrecy.is_none_or(|secrecy| secrecy == event.secrecy), "It gives its task another secrecy than it has.");
+    let hides_just_that = !secret || event.concealed().as_ref() == Some(&open.event);
+    ensure!(hides_just_that, "It has a secret part, but not the one that its task's secrecy calls for.");
+    // Otherwise a host could roll with a key of their own choosing, under a player's name.
+    let own_roll = match &event.what {
+        Happening::Dynamic(DynamicEvent::CheckRolled { lead, .. }) => {
+            let stands_in = open.acting_for.as_ref().is_some_and(|actor| actor.seat == lead.seat);
+            lead.seat == sender.id || stands_in || sender.is_gm() && state.roster.get(lead.seat).is_none()
+        }
+        Happening::Complex(ComplexEvent::TimeSpent { who: Some(who), .. }) if !sender.is_gm() => {
+            *who == sender.name || state.roster.sheets(sender.id).any(|sheet| text::same(&sheet.name, who))
+        }
+        _ => true,
+    };
+    ensure!(own_roll, "It is rolled under a name that is not {}'s, without saying so.", sender.name);
+    Ok(())
+}
+
+/// Checks that everyone else was shown what the whole event says that they should be.
+pub(super) fn check_concealment(entry: &Entry) -> Checked {
+    let Some(secret) = &entry.secret else { return Ok(()) };
+    let acting_for = secret.acting_for.as_ref();
+    let voices: Vec<_> = [entry.open.seat].into_iter().chain(acting_for.map(|actor| actor.seat)).collect();
+    let agrees = secret.event.concealed(&voices).is_some_and(|(audience, shown)| {
+        let named = acting_for.filter(|_| !shown.is_sealed()) == entry.open.acting_for.as_ref();
+        named && audience == secret.audience && shown == *entry.open.event
+    });
+    ensure!(agrees, "The secret part and the open part tell different stories.");
+    Ok(())
+}

@@ -1,0 +1,89 @@
+//! Secret parts that come to light later, and are then held to what was promised when they were made.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
+
+use super::{Checked, Counts, check_whole, dice::Terms, ensure};
+use crate::{
+    ids::{Hash, Seq, TaskId},
+    ledger::{Entry, Flaw, Record},
+    table::{Event, Part, Roster, State, TableEvent},
+    tasks::{Roll, Secrecy, Tasks},
+};
+
+/// An entry that could not be checked in full, with what is needed to do that later.
+struct Pending {
+    entry: Entry,
+    line: u64,
+    terms: Terms,
+    roster: Arc<Roster>,
+}
+
+#[derive(Default)]
+pub(super) struct Secrets {
+    digests: HashMap<Seq, Hash>,
+    hidden: HashMap<Seq, Box<Pending>>,
+    /// The entries that were seen whole, for each task that hides others. A hidden total bears on those too.
+    between: HashMap<TaskId, Vec<Pending>>,
+}
+
+impl Secrets {
+    /// Remembers what a reveal would need. `state` has yet to take the entry in.
+    pub fn keep(&mut self, entry: &Entry, digest: Option<Hash>, state: &State, line: u64) {
+        let (seq, task) = (entry.open.seq, entry.event().task());
+        let hidden = digest.is_some() && entry.secret.is_none();
+        // A blind check hides nothing until it is rolled, so its opening must be kept on the chance.
+        let blind = matches!(&*entry.open.event, Event::Task(event) if event.secrecy == Secrecy::Blind);
+        if let Some(task) = task.filter(|_| hidden || blind && task == Some(TaskId(seq)) && digest.is_none()) {
+            self.between.entry(task).or_default();
+        }
+        self.digests.extend(digest.map(|digest| (seq, digest)));
+        let pending = || Pending { terms: Terms::of(entry.open.seat, state), entry: entry.clone(), line, roster: state.roster.clone() };
+        if hidden {
+            self.hidden.insert(seq, Box::new(pending()));
+        } else if let Some(between) = task.and_then(|task| self.between.get_mut(&task)) {
+            between.push(pending());
+        }
+    }
+
+    pub fn check_parts(&self, parts: &[Part]) -> Checked {
+        for part in parts {
+            let seq = part.seq;
+            let same = self.digests.get(&seq) == Some(&Record::digest_of(&part.secret));
+            ensure!(same, "What it reveals as #{seq} is not what was sealed there.");
+            let secret = part.read().map_err(|error| format!("What it reveals as #{seq} cannot be read: {error}."))?;
+            // The wording may change between releases, but the dice in it may not.
+            let told =
+                |roll: &&Roll| part.text.contains(&roll.shown) && part.text.contains(&format!("= {}", roll.total));
+            ensure!(secret.event.rolls().iter().all(told), "Its words for #{seq} give other dice than were sealed.");
+        }
+        Ok(())
+    }
+
+    /// Checks the entries that `parts` complete, playing their task again if they have one.
+    pub fn reveal(&mut self, task: Option<TaskId>, parts: &[Part], counts: &mut Counts) -> Result<(), Flaw> {
+        let between = task.and_then(|task| self.between.remove(&task)).unwrap_or_default();
+        let mut steps: BTreeMap<_, _> = between.into_iter().map(|seen| (seen.entry.open.seq, (seen, false))).collect();
+        for (seq, secret) in parts.iter().filter_map(|part| Some((part.seq, part.read().ok()?))) {
+            let Some(mut pending) = self.hidden.remove(&seq) else { continue };
+            pending.entry.secret = Some(secret);
+            steps.insert(seq, (*pending, true));
+            counts.secrets_hidden -= 1;
+            counts.secrets_revealed += 1;
+        }
+        let (mut tasks, mut counted_already) = (Tasks::default(), Counts::default());
+        for (seq, (Pending { entry, line, terms, roster }, was_hidden)) in steps {
+            let counts = if was_hidden { &mut *counts } else { &mut counted_already };
+            let recheck = || entry.event().recheck(entry.dice(), &tasks, &roster);
+            check_whole(&entry, &terms, counts, recheck).map_err(|cause| Flaw { seq: Some(seq), line, cause })?;
+            match &**entry.event() {
+                Event::Task(event) => tasks.apply(seq, event, false, None),
+                Event::Table(TableEvent::Undone { target, task: Some(task), .. }) => tasks.undo(*task, *target, seq),
+                Event::Table(_) => {}
+            }
+        }
+        Ok(())
+    }
+}
