@@ -5,7 +5,7 @@ use std::sync::Arc;
 use reqwest::Url;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{World, guard::Guard, live::Tables, log::Log, metrics::Metrics, store::Store};
+use crate::{World, guard::Guard, history::Archives, live::Tables, log::Log, metrics::Metrics, store::Store};
 
 #[derive(Clone)]
 pub struct Config {
@@ -32,6 +32,7 @@ pub struct App {
     pub store: Arc<dyn Store>,
     pub world: Arc<dyn World>,
     pub tables: Tables,
+    pub archives: Archives,
     pub guard: Guard,
     pub metrics: Metrics,
     pub stopping: CancellationToken,
@@ -47,6 +48,7 @@ impl App {
             store,
             world,
             tables: Tables::default(),
+            archives: Archives::default(),
             metrics: Metrics::new(),
             stopping: CancellationToken::new(),
             clients: TaskTracker::new(),

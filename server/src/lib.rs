@@ -5,6 +5,7 @@ mod backup;
 mod book;
 mod demo;
 mod guard;
+mod history;
 mod http;
 mod listen;
 mod live;

@@ -29,7 +29,7 @@ use tower_http::{
 };
 
 use self::failure::Failure;
-use crate::{app::App, guard::Address};
+use crate::{app::App, guard::Address, history};
 
 pub fn routes(app: Arc<App>) -> Router {
     // Downloads are left alone: compressing megabytes would hold up the tables that share the thread.
@@ -53,8 +53,8 @@ pub fn routes(app: Arc<App>) -> Router {
         .route("/api/tables/{table}/requests", post(seats::request))
         .route("/api/tables/{table}/invites", get(seats::invites))
         .route("/api/tables/{table}/entries", get(reading::entries))
-        .route("/api/tables/{table}/state", get(reading::state))
         .route("/api/tables/{table}/webhook", put(webhook::set).delete(webhook::clear))
+        .merge(history::routes())
         .merge(page::routes())
         .layer(DefaultBodyLimit::max(limits::FRAME_BYTES))
         .layer(CompressionLayer::new().compress_when(SizeAbove::new(1024).and(is_no_download)))

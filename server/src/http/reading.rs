@@ -10,7 +10,6 @@ use rollbook_protocol::{
     api::Entries,
     ids::{SeatId, Seq},
     limits, require,
-    table::View,
 };
 use serde::Deserialize;
 
@@ -43,8 +42,4 @@ pub async fn entries(
         entries.extend(log.lines(after + entries.len() as Seq, until, &eyes).await?);
     }
     Ok(Json(Entries { entries, seq }))
-}
-
-pub async fn state(seated: Seated) -> Json<View> {
-    Json(seated.state().view(Some(seated.seat.id), seated.seat.is_gm()))
 }

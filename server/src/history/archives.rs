@@ -1,0 +1,123 @@
+//! Each table's [`Archive`]: built when first asked for, extended as the log grows, and dropped when idle.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+    thread,
+    time::Duration,
+};
+
+use rollbook_protocol::{
+    history::Archive,
+    ids::TableId,
+    limits,
+    refusal::{Code, Decided},
+    table::{Seat, State},
+};
+use tokio::{
+    sync::{OwnedRwLockReadGuard, OwnedSemaphorePermit, RwLock, Semaphore},
+    task::spawn_blocking,
+    time::{Instant, sleep_until},
+};
+
+use super::cursor::Cursor;
+use crate::{app::App, book::bad_token, guard::locked, http::caller::Seated, log};
+
+const IDLE: Duration = Duration::from_secs(limits::IDLE_ARCHIVE_SECONDS);
+
+/// While one is held, the archive cannot grow. So hold none across a read from the store or a write to a client.
+pub type Shared = OwnedRwLockReadGuard<Archive>;
+
+#[derive(Clone)]
+struct Slot {
+    archive: Arc<RwLock<Archive>>,
+    exports: Arc<Semaphore>,
+    used_at: Instant,
+}
+
+pub struct Archives {
+    slots: Mutex<HashMap<TableId, Slot>>,
+    /// The blocking pool has hundreds of threads, which all at once would crowd out the live tables.
+    cores: Arc<Semaphore>,
+}
+
+impl Default for Archives {
+    fn default() -> Self {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        Self { slots: Mutex::default(), cores: Arc::new(Semaphore::new(cores)) }
+    }
+}
+
+impl Archives {
+    pub(super) async fn work<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> T {
+        let core = self.cores.clone().acquire_owned().await.expect("it is never closed");
+        spawn_blocking(move || (work(), core).0).await.expect("reading history does not panic")
+    }
+}
+
+impl App {
+    fn slot(self: &Arc<Self>, table: TableId) -> Slot {
+        let mut slots = locked(&self.archives.slots);
+        let slot = slots.entry(table).or_insert_with(|| {
+            tokio::spawn(self.clone().drop_when_idle(table));
+            let exports = Arc::new(Semaphore::new(limits::EXPORTS_PER_TABLE));
+            Slot { archive: Arc::new(RwLock::new(Archive::new(table))), exports, used_at: Instant::now() }
+        });
+        slot.used_at = Instant::now();
+        slot.clone()
+    }
+
+    async fn drop_when_idle(self: Arc<Self>, table: TableId) {
+        let mut due = Instant::now() + IDLE;
+        let idle = loop {
+            self.stopping.run_until_cancelled(sleep_until(due)).await;
+            let mut slots = locked(&self.archives.slots);
+            let exporting = slots[&table].exports.available_permits() < limits::EXPORTS_PER_TABLE;
+            due = if exporting { Instant::now() } else { slots[&table].used_at } + IDLE;
+            if due <= Instant::now() || self.stopping.is_cancelled() {
+                break slots.remove(&table);
+            }
+        };
+        self.archives.work(|| drop(idle)).await;
+    }
+
+    pub(super) fn begin_export(self: &Arc<Self>, table: TableId) -> Decided<OwnedSemaphorePermit> {
+        self.slot(table).exports.try_acquire_owned().map_err(|_| {
+            let most = limits::EXPORTS_PER_TABLE;
+            Code::RateLimited.because(format!("This table is sending {most} exports already. Try again in a moment."))
+        })
+    }
+
+    /// The archive of the log that ends at `head`, or that has since grown from it.
+    pub async fn archive(self: &Arc<Self>, head: &State) -> Decided<Shared> {
+        let lock = self.slot(head.table).archive;
+        let shared = lock.clone().read_owned().await;
+        if shared.state().hash == head.hash {
+            return Ok(shared);
+        }
+        drop(shared);
+        let mut archive = lock.write_owned().await;
+        if !self.still_holds(archive.state()).await? {
+            let replaced = std::mem::replace(&mut *archive, Archive::new(head.table));
+            self.archives.work(|| drop(replaced)).await;
+        }
+        let archive = Cursor::after(self, archive.state(), head.seq)
+            .fold(archive, |archive, seq, record| log::read(seq, &record).map(|entry| archive.push(&entry)))
+            .await?;
+        Ok(archive.downgrade())
+    }
+
+    /// Whether the store has the log that adds up to `state`, rather than one that a restore put in its place.
+    async fn still_holds(&self, state: &State) -> Decided<bool> {
+        let Some(before) = state.seq.checked_sub(1) else { return Ok(true) };
+        let last = self.store.read(state.table, before, state.seq).await?;
+        Ok(last.first().is_some_and(|stored| stored.hash == state.hash))
+    }
+
+    /// With the seat as the archive has it, since that may reach past a change of role that `seated` has yet to see.
+    pub(super) async fn archive_for(self: &Arc<Self>, seated: &Seated) -> Decided<(Shared, Seat)> {
+        let archive = self.archive(seated.state()).await?;
+        let seat = archive.state().seat(seated.seat.id).cloned().ok_or_else(bad_token)?;
+        Ok((archive, seat))
+    }
+}

@@ -1,0 +1,62 @@
+//! A pass over a stretch of one log.
+
+use std::sync::Arc;
+
+use rollbook_protocol::{
+    ids::{Hash, Seq, TableId},
+    ledger::Record,
+    refusal::{Code, Decided},
+    table::State,
+};
+
+use crate::app::App;
+
+pub struct Cursor {
+    app: Arc<App>,
+    table: TableId,
+    seq: Seq,
+    hash: Hash,
+    until: Seq,
+}
+
+impl Cursor {
+    /// From the entry after those in `state`, up to `until`, which must be durable.
+    pub fn after(app: &Arc<App>, state: &State, until: Seq) -> Self {
+        Self { app: app.clone(), table: state.table, seq: state.seq, hash: state.hash, until }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.seq >= self.until
+    }
+
+    /// Hands `take` the next megabyte or so of whole records, on the blocking pool. It comes back for the next time.
+    pub async fn step<T, F>(&mut self, mut sum: T, mut take: F) -> Decided<(T, F)>
+    where
+        T: Send + 'static,
+        F: FnMut(&mut T, Seq, Record) -> Decided<()> + Send + 'static,
+    {
+        let records = self.app.log(self.table).records(self.seq, self.until).await?;
+        // A restore can put another log in this one's place between two reads.
+        if records[0].hash_after(self.hash) != records[0].hash {
+            return Err(Code::TryAgain.because("The table was restored while this was being read. Try again."));
+        }
+        let first = self.seq + 1;
+        (self.seq, self.hash) = (self.seq + records.len() as Seq, records[records.len() - 1].hash);
+        let work = move || {
+            (first..).zip(records).try_for_each(|(seq, record)| take(&mut sum, seq, record))?;
+            Ok((sum, take))
+        };
+        self.app.archives.work(work).await
+    }
+
+    pub async fn fold<T, F>(mut self, mut sum: T, mut take: F) -> Decided<T>
+    where
+        T: Send + 'static,
+        F: FnMut(&mut T, Seq, Record) -> Decided<()> + Send + 'static,
+    {
+        while !self.is_done() {
+            (sum, take) = self.step(sum, take).await?;
+        }
+        Ok(sum)
+    }
+}

@@ -1,0 +1,14 @@
+//! Reading a log back: verifying, replaying, auditing, counting and exporting.
+
+mod audit;
+mod cheats;
+mod documents;
+mod files;
+mod honest;
+mod hosted;
+mod recap;
+mod receipts;
+mod routes;
+mod secrets;
+mod stats;
+mod support;

@@ -1,0 +1,85 @@
+//! The list of sessions, and what happened in one.
+
+use rollbook_protocol::limits;
+use serde_json::json;
+
+use crate::{hosted::*, support::*};
+
+fn spend_showing(game: &mut Game, task: u64, faces: [u32; 2]) -> u64 {
+    act(game, GM, json!({"type": "spend_time", "task": task, "faces": faces}))
+}
+
+#[tokio::test]
+async fn a_recap_tells_its_own_session_as_the_seat_saw_it() {
+    let mut game = seated();
+    let (hunt, herb) =
+        (open_task(&mut game, "The hunt", 9, "hidden_total"), open_task(&mut game, "The herb", 1, "open"));
+    open_task(&mut game, "The map", 4, "open");
+    spend_showing(&mut game, hunt, [4, 4]);
+    act(&mut game, GM, json!({"type": "start_session", "name": "Wolves"}));
+    act(&mut game, GM, json!({"type": "add_clue", "task": hunt, "step": 2, "text": "A den"}));
+    act(&mut game, GM, json!({"type": "add_clue", "task": hunt, "step": 3, "text": "Cubs"}));
+    spend_showing(&mut game, hunt, [4, 4]);
+    let mistake = spend_showing(&mut game, hunt, [4, 4]);
+    act(&mut game, GM, json!({"type": "undo", "seq": mistake}));
+    spend_showing(&mut game, herb, [4, 4]);
+    open_task(&mut game, "Assassination", 4, "gm_only");
+    let plea = act(&mut game, GM, json!({"type": "open_dynamic_task", "title": "The plea", "rounds": 1, "lead": SAM}));
+    act(
+        &mut game,
+        SAM,
+        json!({"type": "declare", "task": plea, "skill": "Talk", "training": "expert", "spoken": true}),
+    );
+    act(&mut game, GM, json!({"type": "roll_check", "task": plea, "faces": [4, 3]}));
+    let last = act(&mut game, GM, json!({"type": "end_session"}));
+    spend_showing(&mut game, hunt, [4, 4]);
+    let hosted = Hosted::new(&game).await;
+
+    let text = "Session 2: Wolves\n\n\
+        Finished:\n- “The herb”: done, 1 of 1 Step, 1 day spent.\n- “The plea”: success, 1 of 1 round played, 1 marker.\n\n\
+        Advanced:\n- “The hunt”: 2 Steps, 2 days spent.\n\n\
+        Clues found:\n- “The hunt”: A den.\n\n\
+        Still open:\n- “The hunt”: 2 Steps, 2 days spent.\n- “The map”: 0 of 4 Steps.\n\n\
+        Dice: 4 rolls.\nGame time: 2 days.";
+    assert_eq!(hosted.get(WREN, "recap?session=2").await["text"], text);
+    let gms = hosted.get(GM, "recap?session=2").await;
+    assert_eq!(
+        json!([gms["advanced"][0]["text"], gms["advanced"][1]["title"]]),
+        json!(["2 of 9 Steps, 2 days spent", "Assassination"])
+    );
+    assert_eq!(hosted.get(WREN, "recap").await["session"]["number"], 3);
+
+    let sessions = &hosted.get(WREN, "sessions").await["sessions"];
+    let second = ["number", "name", "first_seq", "last_seq", "entries", "ended"].map(|field| &sessions[1][field]);
+    assert_eq!(
+        (json!(second), sessions.as_array().unwrap().len()),
+        (json!([2, "Wolves", 11, last, last - 10, true]), 3)
+    );
+}
+
+#[tokio::test]
+async fn a_recap_names_the_luckiest_and_the_unluckiest() {
+    let mut game = seated();
+    let mut totals = Vec::new();
+    for seat in (2..=5).map(rollbook_protocol::ids::SeatId) {
+        let entry = game.send(seat, command(json!({"type": "roll_dice", "dice": "20d6"}))).unwrap();
+        totals.push((entry.event().rolls()[0].total, entry.open.by));
+    }
+    totals.sort();
+    assert!(totals[0].0 < 70 && totals[3].0 > 70, "the seed must give both kinds of luck: {totals:?}");
+    let recap = Hosted::new(&game).await.get(WREN, "recap").await;
+    assert_eq!(json!([recap["unluckiest"]["name"], recap["luckiest"]["name"]]), json!([totals[0].1, totals[3].1]));
+    assert!(recap["text"].as_str().unwrap().contains(&format!("Luckiest: {}. Higher than", totals[3].1)));
+}
+
+#[tokio::test]
+async fn a_recap_keeps_more_finished_tasks_than_the_table_does() {
+    let mut game = seated();
+    assert_eq!(Hosted::new(&game).await.refusal(GM, "recap").await, (404, "No session has begun yet.".into()));
+    let tasks = limits::FINISHED_TASKS_UNDOABLE + 5;
+    for _ in 0..tasks {
+        let task = open_task(&mut game, "An errand", 1, "open");
+        spend_showing(&mut game, task, [4, 4]);
+    }
+    assert_eq!(Hosted::new(&game).await.get(SAM, "recap").await["finished"].as_array().unwrap().len(), tasks);
+}
