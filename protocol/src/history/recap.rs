@@ -233,7 +233,7 @@ impl Recap {
         let clues = self.clues.iter().map(|clue| format!("“{}”: {}", clue.title, stop(&clue.text))).collect_vec();
         let lists = [
             ("Finished", tasks(&self.finished)),
-            ("Advanced", tasks(&self.advanced)),
+            ("Opened or advanced", tasks(&self.advanced)),
             ("Clues found", clues),
             ("Still open", tasks(&self.still_open)),
         ];

@@ -200,6 +200,16 @@ fn a_steered_secret_is_caught_by_everyone_once_it_is_revealed() {
 }
 
 #[test]
+fn ending_a_task_short_of_its_hidden_total_is_caught_once_it_is_revealed() {
+    let mut game = seated();
+    let task = open_task(&mut game, "The hunt", 9, "hidden_total");
+    let seq = spend(&mut game, MIRA, task);
+    let (before, after) = revealed_forgery(&game, seq, task, |open, _| open["event"]["after"]["done"] = json!(true));
+    assert!(verify(before.as_bytes(), &[]).ok);
+    assert_flaw(&flaw_in(after), seq, "does not follow");
+}
+
+#[test]
 fn a_reveal_must_hand_over_what_was_sealed() {
     let mut game = seated();
     let secret = roll(&mut game, GM, "/gmroll 1d20");

@@ -10,5 +10,6 @@ mod recap;
 mod receipts;
 mod routes;
 mod secrets;
+mod specification;
 mod stats;
 mod support;

@@ -37,7 +37,7 @@ async fn a_recap_tells_its_own_session_as_the_seat_saw_it() {
 
     let text = "Session 2: Wolves\n\n\
         Finished:\n- “The herb”: done, 1 of 1 Step, 1 day spent.\n- “The plea”: success, 1 of 1 round played, 1 marker.\n\n\
-        Advanced:\n- “The hunt”: 2 Steps, 2 days spent.\n\n\
+        Opened or advanced:\n- “The hunt”: 2 Steps, 2 days spent.\n\n\
         Clues found:\n- “The hunt”: A den.\n\n\
         Still open:\n- “The hunt”: 2 Steps, 2 days spent.\n- “The map”: 0 of 4 Steps.\n\n\
         Dice: 4 rolls.\nGame time: 2 days.";

@@ -40,7 +40,12 @@ impl Secrets {
             self.between.entry(task).or_default();
         }
         self.digests.extend(digest.map(|digest| (seq, digest)));
-        let pending = || Pending { terms: Terms::of(entry.open.seat, state), entry: entry.clone(), line, roster: state.roster.clone() };
+        let pending = || Pending {
+            terms: Terms::of(entry.open.seat, state),
+            entry: entry.clone(),
+            line,
+            roster: state.roster.clone(),
+        };
         if hidden {
             self.hidden.insert(seq, Box::new(pending()));
         } else if let Some(between) = task.and_then(|task| self.between.get_mut(&task)) {
