@@ -8,4 +8,5 @@ pub mod http;
 pub mod postgres;
 pub mod records;
 pub mod server;
+pub mod simulation;
 pub mod socket;

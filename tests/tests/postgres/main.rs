@@ -7,6 +7,7 @@ mod faults;
 mod nodes;
 mod opening;
 mod relay;
+mod simulation;
 
 use std::{path::Path, sync::Arc, time::Duration};
 
