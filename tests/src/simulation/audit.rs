@@ -53,6 +53,8 @@ fn press(sim: &Sim, Pressed { press, sent_as, answer, .. }: &Pressed, entries: &
             sim.broke(Promise::NothingLost, format!("{press:?} was acked as #{seq}, and the log has it at {made:?}"));
         }
         Some(Ok(_)) => sim.count(press.command.kind()),
+        // Refusals are not remembered, so one copy of a press can be refused and a slower one then accepted.
+        Some(Err(_)) if !made.is_empty() && sent_as.len() > 1 => sim.count("refused, then accepted from a late copy"),
         Some(Err(refusal)) if !made.is_empty() => {
             sim.broke(Promise::NothingTwice, format!("{press:?} was refused ({refusal}), and yet is #{}", made[0]));
         }

@@ -155,6 +155,7 @@ impl Device {
     }
 
     async fn send(&mut self, mut frame: ClientFrame) {
+        let twice = self.sim.strikes("client's frame duplicated", 1.0);
         if let ClientFrame::Command { id, promise, .. } = &mut frame {
             let new_id = self.new_id();
             let pressed = self.diary.presses.get_mut(id).expect("only presses are sent");
@@ -163,10 +164,10 @@ impl Device {
                 *id = new_id;
                 self.wire.iter_mut().for_each(|wire| wire.doom(&self.sim));
             }
-            pressed.sent_as.push(*id);
+            pressed.sent_as.extend([*id].repeat(1 + usize::from(twice)));
         }
         let Some(wire) = self.wire.take() else { return };
-        self.wire = wire.send(&self.sim, &frame).await;
+        self.wire = wire.send(&self.sim, &frame, twice).await;
         if self.wire.is_none() {
             self.client.disconnected(None);
         }

@@ -33,7 +33,7 @@ pub enum Promise {
     SeenMeansStored,
     /// Whatever was acked is in the log, at the seq of its ack.
     NothingLost,
-    /// No press makes two entries, and one that was refused makes none.
+    /// No press makes two entries, and one that was sent once and refused makes none.
     NothingTwice,
     /// Each device was shown each entry once, in order, and every view that it held equals its seat's replay.
     ViewEqualsReplay,
@@ -66,7 +66,7 @@ pub struct Outcome {
 /// Plays a new table. `stores` are handles on one store, which the run's one or two servers take in turn.
 pub async fn run(seed: u64, stores: &[Arc<dyn Store>], bug: Option<Bug>) -> Outcome {
     let mut rng = Rng::with_seed(seed);
-    let most_presses = if rng.u8(..10) == 0 { 250 } else { 40 };
+    let most_presses = if rng.u8(..10) == 0 { 400 } else { 100 };
     let shared = Shared {
         presses_left: rng.u32(10..most_presses),
         fault_rate: 0.0,

@@ -40,7 +40,7 @@ impl Wire {
     }
 
     /// Gives the wire back, unless the device is to think it dead.
-    pub async fn send(mut self, sim: &Sim, frame: &ClientFrame) -> Option<Self> {
+    pub async fn send(mut self, sim: &Sim, frame: &ClientFrame, twice: bool) -> Option<Self> {
         let message = Message::text(serde_json::to_string(frame).unwrap());
         if sim.strikes("client's frame dropped", 1.0) {
             self.doom(sim);
@@ -55,7 +55,7 @@ impl Wire {
             });
             return None;
         }
-        if sim.strikes("client's frame duplicated", 1.0) {
+        if twice {
             self.socket.feed(message.clone()).await.ok()?;
         }
         self.socket.send(message).await.ok()?;
