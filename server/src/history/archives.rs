@@ -121,3 +121,28 @@ impl App {
         Ok((archive, seat))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tokio::time::sleep;
+
+    use super::*;
+    use crate::{Config, RealWorld, store::MemoryStore};
+
+    #[tokio::test(start_paused = true)]
+    async fn an_archive_is_dropped_when_idle_but_not_during_an_export() {
+        let app = App::new(Config::new("key"), Arc::new(MemoryStore::default()), Arc::new(RealWorld));
+        let (table, kept) = (TableId::default(), || locked(&app.archives.slots).len());
+        for _ in 0..3 {
+            drop(app.archive(&State::new(table)).await.unwrap());
+            sleep(IDLE * 3 / 4).await;
+            assert_eq!(kept(), 1);
+        }
+        let export = app.begin_export(table).unwrap();
+        sleep(IDLE * 3).await;
+        assert_eq!(kept(), 1);
+        drop(export);
+        sleep(IDLE * 2).await;
+        assert_eq!(kept(), 0);
+    }
+}

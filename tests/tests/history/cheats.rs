@@ -87,7 +87,7 @@ fn a_free_roll_cannot_be_bent() {
 }
 
 #[test]
-fn a_promise_cannot_be_swapped_without_using_its_key() {
+fn an_entry_with_no_dice_cannot_swap_a_promise_or_hide_a_trick() {
     let mut game = seated();
     let seq = act(&mut game, MIRA, json!({"type": "say", "text": "Hello"}));
     let restore_one: Cheat = |open, _| {
@@ -101,6 +101,7 @@ fn a_promise_cannot_be_swapped_without_using_its_key() {
     let cheats: [(Cheat, _); _] = [
         (|open, _| open["promise"] = json!(promise_of(Hash([7; 32]))), "without using the promised key"),
         (|open, _| open["event"] = json!({"type": "sealed"}), "has no secret part"),
+        (|open, _| open["event"] = json!({"type": "undone", "target": 8, "what": ""}), "yet to happen"),
         (restore_one, "each seat one new key"),
         (rejoin, "numbered by its entry"),
     ];

@@ -46,6 +46,9 @@ fn check_command(open: &Open, secret: bool, state: &State) -> Checked {
     ensure!(!uses_key || open.promise.is_some(), "It uses up a key and promises no other.");
     ensure!(uses_key || open.promise.is_none(), "It replaces the promise to {by} without using the promised key.");
     ensure!(secret || !open.event.is_sealed(), "It is sealed, but has no secret part.");
+    if let Event::Table(TableEvent::Undone { target, .. }) = *open.event {
+        ensure!(target < open.seq, "It undoes #{target}, which has yet to happen.");
+    }
     if secret {
         let no_dice = open.dice.is_none() && open.event.rolls().is_empty();
         ensure!(no_dice, "It shows dice while keeping their key secret.");
