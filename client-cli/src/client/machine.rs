@@ -129,6 +129,11 @@ impl Client {
         self.queue.len() + usize::from(self.in_flight.is_some())
     }
 
+    /// The command that awaits its answer, as it is sent. It shows here before its [`Output::Send`] is polled.
+    pub fn in_flight(&self) -> Option<&ClientFrame> {
+        self.in_flight.as_ref().map(|(_, frame)| frame)
+    }
+
     pub fn press(&mut self, press: Press) {
         self.queue.push_back(press);
         self.advance();

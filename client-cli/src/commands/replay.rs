@@ -1,0 +1,118 @@
+//! Playing the log back.
+
+use std::{io, path::PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use clap::Args;
+use rollbook_protocol::{
+    ids::Seq,
+    ledger::{Replay, Viewer},
+    refusal::Code,
+    table::View,
+    wire::ServerFrame,
+};
+
+use super::{Context, download::Export};
+use crate::{
+    grammar::values::seq,
+    moves::Scene,
+    reel::{Reel, pause},
+    show::{entry, room},
+    tui,
+};
+
+#[derive(Debug, Args)]
+pub struct Replaying {
+    /// An export in JSON Lines; by default, the server's latest session
+    file: Option<PathBuf>,
+    /// Only show the table as it was after this entry
+    #[arg(long, value_name = "SEQ", value_parser = seq, conflicts_with_all = ["session", "from", "speed", "step"])]
+    pub at: Option<Seq>,
+    #[arg(long, value_name = "NUMBER")]
+    session: Option<u32>,
+    /// Start at this entry
+    #[arg(long, value_name = "SEQ", value_parser = seq)]
+    from: Option<Seq>,
+    /// 2 is twice as fast as it was played, long pauses aside. Into a pipe, the default is no pause at all
+    #[arg(long, value_parser = speed)]
+    pub speed: Option<f64>,
+    /// Wait for a key, or a line of input, before each entry
+    #[arg(long)]
+    pub step: bool,
+    /// See it as this seat did (GM)
+    #[arg(long = "as", value_name = "SEAT")]
+    seen_as: Option<String>,
+    /// Print lines, even on a terminal
+    #[arg(long)]
+    plain: bool,
+}
+
+fn speed(typed: &str) -> Result<f64, &'static str> {
+    let speed = typed.trim().trim_matches(['x', 'X', '×']).replace(',', ".").parse().ok();
+    speed.filter(|speed| (0.1..=1_000.0).contains(speed)).ok_or("give a number from 0.1 to 1000, such as 2")
+}
+
+/// The seat that `typed` names at the export's end.
+fn viewer(export: &Export, typed: &str) -> Result<Viewer> {
+    let mut replay = Replay::open(export.read()?)?;
+    while replay.step()?.is_some() {}
+    let (view, own) = (replay.view(), replay.header().viewer());
+    let seat = Scene::of(&view).seat(typed)?;
+    let allowed = own.gm || own.seat == Some(seat);
+    ensure!(allowed, Code::NotAllowed.because("Only a GM's export holds what another seat saw."));
+    Ok(Viewer { seat: Some(seat), gm: view.room.seats.iter().any(|it| it.id == seat && it.is_gm()) })
+}
+
+impl Replaying {
+    pub async fn reel(&self, context: &Context) -> Result<Reel> {
+        let mut session = self.session;
+        if self.file.is_none() && session.is_none() && self.from.is_none() {
+            session = context.look().await?.2.room.session.map(|latest| latest.number);
+        }
+        let export = Export::get(context, self.file.as_deref()).await?;
+        let other = self.seen_as.as_ref().map(|typed| viewer(&export, typed)).transpose()?;
+        let replay = other.into_iter().fold(Replay::open(export.read()?)?, Replay::seen_by);
+        Ok(Reel { replay, session, from: self.from.unwrap_or(0) })
+    }
+
+    async fn state_at(&self, context: &Context, at: Seq) -> Result<View> {
+        if self.file.is_none() {
+            let (kept, api, now) = context.look().await?;
+            let seat = self.seen_as.as_ref().map(|typed| Scene::of(&now).seat(typed)).transpose()?;
+            return Ok(api.state(kept.table, Some(at), seat).await?);
+        }
+        let mut replay = self.reel(context).await?.replay;
+        let last = replay.header().seq;
+        ensure!(at <= last, Code::NotFound.because(format!("There is no entry #{at}. The export ends at #{last}.")));
+        for _ in 0..at {
+            replay.step()?;
+        }
+        Ok(replay.view())
+    }
+
+    pub(super) async fn run(self, context: &Context) -> Result<()> {
+        if let Some(at) = self.at {
+            let view = self.state_at(context, at).await?;
+            return Ok(context.out.show(&view, || room::status(&view))?);
+        }
+        let mut reel = self.reel(context).await?;
+        if !self.plain && !context.is_playing() && tui::is_possible(&context.out) {
+            return tui::replay(tui::Projector::new(Box::new(reel), self.speed, self.step)?).await;
+        }
+        ensure!(!self.step || !context.is_playing(), "Here the next line is a command, so --step cannot wait for it.");
+        let mut last = None;
+        while let Some(line) = reel.next_line()? {
+            match (&last, self.speed) {
+                (Some(_), _) if self.step && io::stdin().read_line(&mut String::new())? == 0 => break,
+                (Some(last), Some(speed)) if !self.step => tokio::time::sleep(pause(last, &line, speed)).await,
+                _ => {}
+            }
+            context.out.show(&ServerFrame::Event(Box::new(line.clone())), || entry::told(&line))?;
+            last = Some(line);
+        }
+        if last.is_none() {
+            bail!(Code::NotFound.because(tui::NOTHING_TO_REPLAY));
+        }
+        Ok(())
+    }
+}

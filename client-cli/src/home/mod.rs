@@ -1,0 +1,155 @@
+//! What this device remembers: its seats, host keys and receipts, in a folder that only its owner can read.
+
+mod receipts;
+
+use std::{
+    env, fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context as _, Result, bail};
+use etcetera::BaseStrategy;
+pub use receipts::read_receipt;
+use rollbook_protocol::{
+    ids::{SeatId, TableId},
+    refusal::Code,
+};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use tempfile::NamedTempFile;
+
+use crate::{
+    client::{self, Api},
+    moves::names::{candidate, pick},
+};
+
+#[derive(Clone)]
+pub struct Home(PathBuf);
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Remembered {
+    /// The one in use is first, as is the host's.
+    pub seats: Vec<Kept>,
+    pub hosts: Vec<Host>,
+}
+
+/// A seat that this device holds.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Kept {
+    pub server: String,
+    pub table: TableId,
+    pub table_name: String,
+    pub seat: SeatId,
+    pub name: String,
+    pub token: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Host {
+    pub server: String,
+    pub key: String,
+}
+
+impl Kept {
+    pub fn api(&self) -> client::Result<Api> {
+        Ok(Api::new(&self.server)?.with(&self.token))
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        (self.table, self.seat) == (other.table, other.seat)
+    }
+
+    pub fn label(&self) -> String {
+        format!("{}@{}", self.name, self.table_name)
+    }
+}
+
+impl Remembered {
+    /// By `NAME@TABLE`, by either half, or by the table's id. With nothing typed, the one in use.
+    pub fn seat(&self, typed: Option<&str>) -> Result<&Kept> {
+        let (Some(first), Some(typed)) = (self.seats.first(), typed) else {
+            let none = "This device has no seat yet. Join a table with `rollbook join LINK NAME`.";
+            return Ok(self.seats.first().ok_or_else(|| Code::NotFound.because(none))?);
+        };
+        let by = |name: &dyn Fn(&Kept) -> String| {
+            pick("remembered seat", Some(typed), self.seats.iter().map(|kept| candidate(None, name(kept), kept)))
+        };
+        let found = by(&|kept| kept.name.clone())
+            .or_else(|_| by(&|kept| kept.table_name.clone()))
+            .or_else(|_| by(&|kept| format!("{} {}", kept.table, kept.name)))
+            .or_else(|_| by(&|kept| format!("{} @ {}", kept.name, kept.table_name)));
+        Ok(found.or_else(|refusal| if typed.trim().is_empty() { Ok(first) } else { Err(refusal) })?)
+    }
+
+    /// Makes it the one in use.
+    pub fn sit(&mut self, kept: Kept) {
+        self.seats.retain(|old| !old.is(&kept));
+        self.seats.insert(0, kept);
+    }
+}
+
+impl Home {
+    pub fn find(given: Option<PathBuf>) -> Result<Self> {
+        Ok(Self(match given.or(env::var_os("ROLLBOOK_HOME").filter(|dir| !dir.is_empty()).map(PathBuf::from)) {
+            Some(folder) => folder,
+            None => etcetera::choose_base_strategy().context("Set ROLLBOOK_HOME")?.config_dir().join("rollbook"),
+        }))
+    }
+
+    fn seats_file(&self) -> PathBuf {
+        self.0.join("seats.json")
+    }
+
+    pub fn read(&self) -> Result<Remembered> {
+        Ok(read(&self.seats_file())?.unwrap_or_default())
+    }
+
+    pub fn change(&self, change: impl FnOnce(&mut Remembered)) -> Result<()> {
+        let _lock = self.lock()?;
+        let mut remembered = self.read()?;
+        change(&mut remembered);
+        write(&self.seats_file(), &remembered, true)
+    }
+
+    /// Fails now if a seat could not be kept, rather than once the server has given its only copy of the token.
+    pub fn check(&self) -> Result<()> {
+        self.change(|_| ())
+    }
+
+    /// Several terminals share these files, and each change reads before it writes.
+    fn lock(&self) -> Result<fs::File> {
+        let lock = || {
+            let mut folder = fs::DirBuilder::new();
+            #[cfg(unix)]
+            std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+            folder.recursive(true).create(self.receipts_folder())?;
+            let file = fs::File::create(self.0.join("lock"))?;
+            file.lock().map(|()| file)
+        };
+        lock().with_context(|| format!("Cannot write to {}; name another folder with --home", self.0.display()))
+    }
+}
+
+fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    match fs::read_to_string(path) {
+        Ok(text) => match serde_json::from_str(text.trim_start_matches('\u{feff}')) {
+            Ok(value) => Ok(Some(value)),
+            Err(error) => bail!("{} is not as Rollbook wrote it: {error}. Mend it, or move it away.", path.display()),
+        },
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => bail!("Cannot read {}: {error}.", path.display()),
+    }
+}
+
+/// All or nothing. A temporary file is its owner's alone, and stays so under its new name.
+fn write(path: &Path, value: &impl Serialize, sync: bool) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let mut file = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+        file.write_all(&serde_json::to_vec_pretty(value)?)?;
+        if sync {
+            file.as_file().sync_all()?;
+        }
+        Ok(file.persist(path).map(drop)?)
+    };
+    write().with_context(|| format!("Cannot write {}", path.display()))
+}

@@ -1,0 +1,70 @@
+//! A receipt for each seat, and those that were set aside when the server showed another history.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context as _, Result};
+use rollbook_protocol::{
+    ids::{Hash, Seq, TableId},
+    ledger::Receipt,
+};
+
+use super::{Home, Kept, read, write};
+
+const SET_ASIDE: &str = "-before-";
+
+pub fn read_receipt(path: &Path) -> Result<Receipt> {
+    read(path)?.with_context(|| format!("There is no file {}.", path.display()))
+}
+
+impl Home {
+    pub(super) fn receipts_folder(&self) -> PathBuf {
+        self.0.join("receipts")
+    }
+
+    fn receipt_file(&self, kept: &Kept, suffix: &str) -> PathBuf {
+        self.receipts_folder().join(format!("{}-{}{suffix}.json", kept.table, kept.seat))
+    }
+
+    pub fn receipt(&self, kept: &Kept) -> Result<Option<Receipt>> {
+        read(&self.receipt_file(kept, ""))
+    }
+
+    /// Notes that the seat has seen this far, unless another terminal has seen further, and makes any other change.
+    pub fn update_receipt(
+        &self,
+        kept: &Kept,
+        (seq, hash): (Seq, Hash),
+        change: impl FnOnce(&mut Receipt),
+    ) -> Result<()> {
+        let _lock = self.lock()?;
+        let fresh = Receipt { table: kept.table, seat: kept.seat, seq, hash, rolls: Vec::new() };
+        let mut receipt = self.receipt(kept)?.unwrap_or(fresh);
+        if seq > receipt.seq {
+            (receipt.seq, receipt.hash) = (seq, hash);
+        }
+        change(&mut receipt);
+        // A sync would cost more than the roll, and a receipt that is lost to a power cut loses no play.
+        write(&self.receipt_file(kept, ""), &receipt, false)
+    }
+
+    /// Keeps the seat's receipt as evidence, under another name, so that a new one can begin.
+    pub fn set_receipt_aside(&self, kept: &Kept) -> Result<PathBuf> {
+        let _lock = self.lock()?;
+        let path = self.receipt_file(kept, &format!("{SET_ASIDE}{}", jiff::Timestamp::now().as_millisecond()));
+        fs::rename(self.receipt_file(kept, ""), &path).context("Cannot set the receipt aside")?;
+        Ok(path)
+    }
+
+    /// Every receipt file of a table: those in use, and those set aside.
+    pub fn receipt_files(&self, table: TableId) -> (Vec<PathBuf>, Vec<PathBuf>) {
+        let files = fs::read_dir(self.receipts_folder()).into_iter().flatten().flatten();
+        let names = files.filter_map(|file| file.file_name().into_string().ok());
+        let (aside, in_use): (Vec<_>, _) =
+            names.filter(|name| name.starts_with(&table.to_string())).partition(|name| name.contains(SET_ASIDE));
+        let paths = |names: Vec<String>| names.into_iter().map(|name| self.receipts_folder().join(name)).collect();
+        (paths(in_use), paths(aside))
+    }
+}

@@ -1,0 +1,110 @@
+//! The GM's changes to a task that is under way.
+
+use clap::{Subcommand, builder::BoolishValueParser};
+use rollbook_protocol::{
+    refusal::{Code, Decided},
+    table::Command,
+    tasks::{
+        TaskCommand,
+        complex::ComplexCommand,
+        dynamic::{CheckDifficulty, DynamicCommand},
+    },
+};
+
+use super::{On, Scene};
+use crate::grammar::values::{choice, prose};
+
+#[derive(Debug, Subcommand)]
+pub enum Change {
+    /// Stop players rolling while you narrate
+    Hold,
+    /// Let them go on
+    Resume,
+    /// Give it another title
+    Rename {
+        #[arg(required = true)]
+        title: Vec<String>,
+    },
+    /// End it unfinished
+    Abandon { reason: Vec<String> },
+    /// Name who takes part; with nobody named, everyone does (complex)
+    Participants {
+        #[arg(value_name = "SEAT", value_delimiter = ',')]
+        seats: Vec<String>,
+    },
+    /// Name who rolls; with nobody named, any participant may (complex)
+    Roller { seat: Option<String> },
+    /// Change the time unit from now on, such as to 8 hours (complex)
+    Unit {
+        #[arg(required = true)]
+        unit: Vec<String>,
+    },
+    /// Set a deadline, in time units from the start; with none given, remove it (complex)
+    Deadline { units: Option<u32> },
+    /// Put the Steps right (complex)
+    #[command(arg_required_else_help = true)]
+    Correct {
+        /// The Steps done
+        #[arg(long, value_name = "STEPS")]
+        done: Option<u32>,
+        /// The Steps needed
+        #[arg(long, value_name = "STEPS")]
+        needed: Option<u32>,
+        reason: Vec<String>,
+    },
+    /// Change the lead (dynamic)
+    Lead {
+        who: String,
+        /// The name that the lead goes by, such as someone the GM plays
+        #[arg(long)]
+        character: Option<String>,
+    },
+    /// Change the difficulty, the cap on support or the suggested skill (dynamic)
+    #[command(arg_required_else_help = true)]
+    Terms {
+        #[arg(long, short, value_parser = choice::<CheckDifficulty>())]
+        difficulty: Option<CheckDifficulty>,
+        /// Whether a round's support stays within -2 to +2
+        #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+        cap: Option<bool>,
+        /// With "", none is suggested
+        #[arg(long)]
+        skill: Option<String>,
+    },
+}
+
+impl Change {
+    pub(super) fn command(self, scene: &Scene, on: &On) -> Decided<Command> {
+        use {ComplexCommand::*, DynamicCommand::*, TaskCommand::*};
+        let any = || scene.task(on).map(|task| task.id);
+        let complex = || scene.complex(on).map(|(task, _)| task);
+        let dynamic = || scene.dynamic(on).map(|(task, _)| task);
+        Ok(match self {
+            Self::Hold => HoldTask { task: any()?, held: true }.into(),
+            Self::Resume => HoldTask { task: any()?, held: false }.into(),
+            Self::Rename { title } => RenameTask { task: scene.recent_task(on)?.id, title: title.join(" ") }.into(),
+            Self::Abandon { reason } => AbandonTask { task: any()?, reason: prose(&reason) }.into(),
+            Self::Participants { seats } => {
+                let seats = Some(scene.some_seats(&seats)?).filter(|seats| !seats.is_empty());
+                SetParticipants { task: complex()?, seats }.into()
+            }
+            Self::Roller { seat } => {
+                NameRoller { task: complex()?, seat: seat.map(|typed| scene.seat(&typed)).transpose()? }.into()
+            }
+            Self::Unit { unit } => {
+                let unit = unit.join(" ").parse().map_err(|cause: String| Code::BadValue.because(cause + "."))?;
+                SetUnit { task: complex()?, unit }.into()
+            }
+            Self::Deadline { units } => SetDeadline { task: complex()?, units }.into(),
+            Self::Correct { done, needed, reason } => {
+                CorrectProgress { task: complex()?, steps_done: done, steps_needed: needed, reason: prose(&reason) }
+                    .into()
+            }
+            Self::Lead { who, character } => {
+                let who = scene.who(&who)?;
+                ChangeLead { task: dynamic()?, lead: who.seat, character: character.or(who.character) }.into()
+            }
+            Self::Terms { difficulty, cap, skill } => ChangeTerms { task: dynamic()?, difficulty, cap, skill }.into(),
+        })
+    }
+}

@@ -1,0 +1,150 @@
+//! Playing a dynamic or social task.
+
+use clap::{Args, Subcommand};
+use rollbook_protocol::{
+    ids::Seq,
+    refusal::Decided,
+    tasks::{
+        Bonus,
+        dynamic::{DynamicCommand, DynamicView, Grit, Rating, Support, Training},
+    },
+};
+
+use super::{
+    On, RealDice, Scene,
+    names::{Candidate, Who, candidate, pick},
+};
+use crate::grammar::values::{bonus, choice, grit, prose, rating, signed};
+
+#[derive(Debug, Subcommand)]
+pub enum DynamicMove {
+    /// As the lead, name a skill and say what you do
+    #[command(after_help = "Example:\n  declare Explosives I trace the red wire --training expert")]
+    Declare {
+        skill: String,
+        #[command(flatten)]
+        said: Said,
+        /// Not needed if it is on your sheet, or you declared it before
+        #[arg(long, value_parser = choice::<Training>())]
+        training: Option<Training>,
+        /// The grit die, if not the one on your sheet or a d6
+        #[arg(long, value_name = "DIE", value_parser = grit)]
+        grit: Option<Grit>,
+        /// Call on a trait from your sheet
+        #[arg(long = "trait", value_name = "NAME")]
+        traits: Vec<String>,
+        /// A trait or penalty that is on no sheet
+        #[arg(long = "modifier", value_name = "NAME=N", value_parser = bonus)]
+        modifiers: Vec<Bonus>,
+        #[command(flatten)]
+        on: On,
+    },
+    /// Offer the lead your support this round
+    Support {
+        #[command(flatten)]
+        said: Said,
+        /// Which of your characters helps
+        #[arg(long)]
+        character: Option<String>,
+        #[command(flatten)]
+        on: On,
+    },
+    /// Rate someone's support, whether typed or spoken (GM)
+    #[command(after_help = "Example:\n  rate Sam +2")]
+    Rate {
+        who: String,
+        /// -2 to +2
+        #[arg(value_parser = rating)]
+        rating: Rating,
+        /// The name that the helper goes by, such as someone the GM plays
+        #[arg(long)]
+        character: Option<String>,
+        #[command(flatten)]
+        on: On,
+    },
+    /// Dismiss someone's support (GM)
+    Dismiss {
+        who: String,
+        reason: Vec<String>,
+        #[command(flatten)]
+        on: On,
+    },
+    /// Add a modifier to this round's check (GM)
+    Modifier {
+        #[arg(value_parser = signed)]
+        modifier: i32,
+        reason: Vec<String>,
+        #[command(flatten)]
+        on: On,
+    },
+    /// Roll this round's check
+    #[command(alias = "roll-check")]
+    Check {
+        #[command(flatten)]
+        real: RealDice,
+        #[command(flatten)]
+        on: On,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct Said {
+    /// A line of role-play
+    #[arg(required_unless_present = "spoken")]
+    snippet: Vec<String>,
+    /// You said it aloud
+    #[arg(long, short)]
+    spoken: bool,
+}
+
+/// This round's supports for which `wanted` holds.
+pub(super) fn supports(round: &DynamicView, wanted: impl Fn(&Support) -> bool) -> Vec<Candidate<Seq>> {
+    let offered = round.supporters.iter().filter_map(|supporter| supporter.support.as_ref());
+    offered.filter(|it| wanted(it)).map(|it| candidate(it.id, &it.who.name, it.id)).collect()
+}
+
+/// By its number, or the name of the character or seat that offered it.
+fn support(scene: &Scene, round: &DynamicView, typed: &str) -> Decided<Seq> {
+    match scene.who(typed) {
+        Ok(Who { seat, character }) => {
+            let theirs =
+                |it: &Support| it.who.seat == seat && character.as_ref().is_none_or(|name| *name == it.who.name);
+            pick(&format!("support from {typed}"), None, supports(round, theirs))
+        }
+        Err(_) => pick("support", Some(typed), supports(round, |_| true)),
+    }
+}
+
+impl DynamicMove {
+    pub(super) fn command(self, scene: &Scene) -> Decided<DynamicCommand> {
+        use DynamicCommand::*;
+        let id = |on: On| scene.dynamic(&on).map(|(task, _)| task);
+        Ok(match self {
+            Self::Declare { skill, said: Said { snippet, spoken }, training, grit, traits, modifiers, on } => {
+                Declare { task: id(on)?, skill, training, grit, snippet: prose(&snippet), spoken, traits, modifiers }
+            }
+            Self::Support { said: Said { snippet, spoken }, character, on } => {
+                OfferSupport { task: id(on)?, snippet: prose(&snippet), spoken, character: scene.character(character) }
+            }
+            Self::Rate { who, rating, character, on } => {
+                let (task, round) = scene.dynamic(&on)?;
+                match support(scene, round, &who).ok().filter(|_| character.is_none()) {
+                    Some(support) => RateSupport { task, support, rating },
+                    None => {
+                        let who = scene.who(&who)?;
+                        RateHelp { task, seat: who.seat, character: character.or(who.character), rating }
+                    }
+                }
+            }
+            Self::Dismiss { who, reason, on } => {
+                let (task, round) = scene.dynamic(&on)?;
+                DismissSupport { task, support: support(scene, round, &who)?, reason: prose(&reason) }
+            }
+            Self::Modifier { modifier, reason, on } => AddModifier { task: id(on)?, modifier, reason: prose(&reason) },
+            Self::Check { real, on } => {
+                let (task, played) = scene.dynamic(&on)?;
+                RollCheck { task, round: Some(played.checks.len() as u32 + 1), faces: real.faces() }
+            }
+        })
+    }
+}

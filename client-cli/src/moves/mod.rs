@@ -1,0 +1,71 @@
+//! The subcommands that add to the log. Each turns names into ids by looking at the view, and gives protocol commands.
+
+mod change;
+mod characters;
+mod complex;
+mod dynamic;
+pub(crate) mod names;
+mod open;
+mod table;
+mod talk;
+mod task;
+
+use clap::{Args, Subcommand};
+pub use complex::ComplexMove;
+pub use dynamic::DynamicMove;
+pub use names::Scene;
+pub(crate) use open::OwnCheck;
+use rollbook_protocol::{refusal::Decided, table::Command};
+pub use table::TableMove;
+pub use talk::Talk;
+pub use task::TaskMove;
+pub(crate) use task::buttons;
+
+use crate::grammar::values::Faces;
+
+#[derive(Debug, Subcommand)]
+pub enum Move {
+    #[command(flatten)]
+    Talk(Talk),
+    #[command(flatten)]
+    Task(TaskMove),
+    #[command(flatten)]
+    Complex(ComplexMove),
+    #[command(flatten)]
+    Dynamic(DynamicMove),
+    #[command(flatten)]
+    Table(TableMove),
+}
+
+impl Move {
+    /// To send in order, stopping at a refusal.
+    pub fn commands(self, scene: &Scene) -> Decided<Vec<Command>> {
+        Ok(vec![match self {
+            Self::Task(it) => return it.commands(scene),
+            Self::Talk(it) => it.command(scene)?.into(),
+            Self::Complex(it) => it.command(scene)?.into(),
+            Self::Dynamic(it) => it.command(scene)?.into(),
+            Self::Table(it) => it.command(scene)?.into(),
+        }])
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct On {
+    /// The task, if more than one is open
+    #[arg(long, short, global = true)]
+    task: Option<String>,
+}
+
+#[derive(Debug, Args)]
+pub struct RealDice {
+    /// What real dice showed, such as 5,4; the roll is marked as entered by hand
+    #[arg(long)]
+    faces: Option<Faces>,
+}
+
+impl RealDice {
+    fn faces(self) -> Option<Vec<i64>> {
+        self.faces.map(|faces| faces.0)
+    }
+}

@@ -1,0 +1,116 @@
+//! Sessions, seats, settings and drafts.
+
+use clap::{Subcommand, builder::BoolishValueParser};
+use rollbook_protocol::{
+    refusal::Decided,
+    table::{Role, TableCommand},
+};
+
+use super::{
+    Scene,
+    characters::CharacterMove,
+    names::{candidate, pick},
+    open::DraftMove,
+};
+use crate::grammar::values::{choice, prose};
+
+#[derive(Debug, Subcommand)]
+pub enum TableMove {
+    /// Add, edit or retire a character
+    #[command(subcommand)]
+    Character(CharacterMove),
+    /// Start, name or end a game night (GM)
+    #[command(subcommand)]
+    Session(SessionMove),
+    /// Prepare a task in private, to open later (GM)
+    #[command(subcommand)]
+    Draft(Box<DraftMove>),
+    /// Let a new device in, change a role, remove a seat or renew the invite (GM)
+    #[command(subcommand)]
+    Seat(SeatMove),
+    /// Rename the table, or allow real dice (GM)
+    #[command(arg_required_else_help = true)]
+    Settings {
+        /// The table's new name
+        #[arg(long)]
+        name: Option<String>,
+        /// Whether players may enter faces by hand
+        #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+        real_dice: Option<bool>,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum SessionMove {
+    /// Start a new session
+    Start { name: Vec<String> },
+    /// Name the latest session
+    Name {
+        #[arg(required = true)]
+        name: Vec<String>,
+    },
+    /// End the session
+    End,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum SeatMove {
+    /// Let a device take the seat that it asked for
+    Approve(Asking),
+    /// Turn away a device that asked for a seat
+    Deny(Asking),
+    /// Make someone a GM, a player or a spectator
+    Role {
+        /// Their whole name, or their number
+        seat: String,
+        #[arg(value_parser = choice::<Role>())]
+        role: Role,
+    },
+    /// Remove someone from the table
+    Remove {
+        /// Their whole name, or their number
+        seat: String,
+        reason: Vec<String>,
+    },
+    /// Replace the invite and watch links; seats already taken stay
+    RenewInvite,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Asking {
+    /// The seat asked for or the code shown, if more than one device is waiting
+    who: Option<String>,
+}
+
+impl Asking {
+    fn answer(self, scene: &Scene, approve: bool) -> Decided<TableCommand> {
+        let waiting = &scene.view.room.requests;
+        let by_code =
+            waiting.iter().find(|asked| self.who.as_ref().is_some_and(|typed| asked.code.eq_ignore_ascii_case(typed)));
+        let all =
+            waiting.iter().map(|asked| candidate(asked.id, format!("{}, code {}", asked.who.name, asked.code), asked));
+        let request = by_code.map_or_else(|| pick("request for a seat", self.who.as_deref(), all), Ok)?.id;
+        Ok(TableCommand::AnswerRequest { request, approve })
+    }
+}
+
+impl TableMove {
+    pub(super) fn command(self, scene: &Scene) -> Decided<TableCommand> {
+        use TableCommand::*;
+        Ok(match self {
+            Self::Character(it) => it.command(scene)?,
+            Self::Draft(it) => it.command(scene)?,
+            Self::Session(SessionMove::Start { name }) => StartSession { name: prose(&name) },
+            Self::Session(SessionMove::Name { name }) => NameSession { name: name.join(" ") },
+            Self::Session(SessionMove::End) => EndSession {},
+            Self::Seat(SeatMove::Approve(asking)) => asking.answer(scene, true)?,
+            Self::Seat(SeatMove::Deny(asking)) => asking.answer(scene, false)?,
+            Self::Seat(SeatMove::Role { seat, role }) => ChangeRole { seat: scene.seat_exactly(&seat)?.id, role },
+            Self::Seat(SeatMove::Remove { seat, reason }) => {
+                RemoveSeat { seat: scene.seat_exactly(&seat)?.id, reason: prose(&reason) }
+            }
+            Self::Seat(SeatMove::RenewInvite) => RenewInvite {},
+            Self::Settings { name, real_dice } => ChangeSettings { name, players_enter_faces: real_dice },
+        })
+    }
+}

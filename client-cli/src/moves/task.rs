@@ -1,0 +1,213 @@
+//! What is typed the same way for a task of either system.
+
+use clap::Subcommand;
+use rollbook_protocol::{
+    ids::TaskId,
+    refusal::{Code, Decided},
+    require,
+    table::{Command, TableCommand, View},
+    tasks::{
+        Action, PlayView, TaskCommand, TaskView,
+        complex::{ComplexCommand, Tier},
+        dynamic::DynamicCommand,
+    },
+    text,
+};
+
+use super::{
+    On, RealDice, Scene,
+    change::Change,
+    complex::{claim, relevance},
+    dynamic::supports,
+    names::pick,
+    open::Open,
+};
+use crate::grammar::values::{self, choice, prose, signed};
+
+#[derive(Debug, Subcommand)]
+pub enum TaskMove {
+    /// Open a task: complex, dynamic, social, ready-made, drafted or copied (GM)
+    #[command(subcommand)]
+    Open(Box<Open>),
+    /// Do the obvious next thing, or one of the numbered things on the task's card
+    Go {
+        number: Option<usize>,
+        #[command(flatten)]
+        real: RealDice,
+        #[command(flatten)]
+        on: On,
+    },
+    /// Accept a claim of relevance, or the lead's choice of skill (GM)
+    Accept {
+        /// Whose claim, or words from it, if there are several
+        who: Vec<String>,
+        /// Grant another tier than was asked, or change one that is granted
+        #[arg(long, value_parser = choice::<Tier>())]
+        tier: Option<Tier>,
+        #[command(flatten)]
+        on: On,
+    },
+    /// Decline a claim of relevance, or the lead's choice of skill (GM)
+    Decline {
+        /// Whose claim, or words from it, if there are several
+        who: Vec<String>,
+        #[arg(long)]
+        reason: Option<String>,
+        #[command(flatten)]
+        on: On,
+    },
+    /// Take back a claim, a support, a declaration or granted relevance
+    Withdraw {
+        #[command(subcommand)]
+        what: Withdrawal,
+        #[command(flatten)]
+        on: On,
+    },
+    /// Hold, rename, correct or abandon a task, or change its terms (GM)
+    Task {
+        #[command(subcommand)]
+        change: Change,
+        #[command(flatten)]
+        on: On,
+    },
+    /// Score the latest roll again, with the same dice and a forgotten modifier (GM)
+    Rescore {
+        /// What to add, such as +2 or -1
+        #[arg(value_parser = signed)]
+        adjust: i32,
+        reason: Vec<String>,
+        #[command(flatten)]
+        on: On,
+    },
+    /// Undo an entry; it stays in the log, struck through (GM)
+    Undo {
+        /// The entry's number, or a task's name for its newest entry
+        #[arg(value_name = "ENTRY")]
+        what: String,
+        reason: Vec<String>,
+    },
+    /// Show everyone a secret roll, whisper or note, or all that a task has hidden
+    Reveal {
+        /// The entry's number, or the task's name
+        #[arg(value_name = "ENTRY", required = true)]
+        what: Vec<String>,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Withdrawal {
+    /// Your claim, until the GM rules on it
+    Claim { which: Vec<String> },
+    /// Your support, until the GM rates it
+    Support { who: Vec<String> },
+    /// The lead's declaration, until it is rolled
+    Declaration,
+    /// Relevance that was granted (GM)
+    Relevance {
+        /// Whose, or words from its reason, if there are several
+        which: Vec<String>,
+        #[arg(long)]
+        reason: Option<String>,
+    },
+}
+
+/// What the viewer can do on `task` with no more than `go` and a number, from 1.
+pub fn buttons<'a>(view: &View, task: &'a TaskView) -> Vec<&'a Action> {
+    let own = |action: &&Action| view.you.as_ref().is_some_and(|you| action.seats.contains(&you.seat));
+    task.actions.iter().filter(own).filter(|action| !action.commands.is_empty()).collect()
+}
+
+fn go<'a>(scene: &Scene<'a>, number: Option<usize>, real: RealDice, on: On) -> Decided<Vec<Command>> {
+    let offering = |task: &'a TaskView| Some(task).filter(|task| !buttons(scene.view, task).is_empty());
+    let task = scene.task_where("task", &on, offering).map(|(_, task)| task).or_else(|_| scene.task(&on))?;
+    let buttons = buttons(scene.view, task);
+    let waiting = task.waiting.as_deref().unwrap_or("It is over.");
+    require!(!buttons.is_empty(), NotYourTurn, "`go` has nothing to do on “{}”. {waiting}", task.title);
+    let alone = buttons.iter().filter(|button| button.kind == buttons[0].kind).count() == 1;
+    let button = number.or(alone.then_some(1)).and_then(|number| buttons.get(number.checked_sub(1)?));
+    let button = button.ok_or_else(|| {
+        let each = (1..).zip(&buttons).map(|(number, button)| format!("`go {number}` ({})", button.label));
+        Code::BadValue.because(format!("Which? Choose from {}.", text::list(each)))
+    })?;
+    let mut commands = button.commands.clone();
+    if let Some(given) = real.faces() {
+        match commands.last_mut() {
+            Some(Command::Complex(ComplexCommand::SpendTime { faces, .. }))
+            | Some(Command::Dynamic(DynamicCommand::RollCheck { faces, .. })) => *faces = Some(given),
+            _ => return Err(Code::BadFaces.because(format!("“{}” rolls no dice. Leave out --faces.", button.label))),
+        }
+    }
+    Ok(commands)
+}
+
+/// The only task on which something awaits a ruling, or else the usual one.
+fn to_rule_on<'a>(scene: &Scene<'a>, on: &On) -> Decided<(TaskId, &'a PlayView)> {
+    let pending = |task: &'a TaskView| match &task.play {
+        PlayView::Complex(work) => (!work.claims.is_empty()).then_some(&task.play),
+        PlayView::Dynamic(round) => round.declaration.as_ref().filter(|said| !said.accepted).map(|_| &task.play),
+    };
+    scene.task_where("task", on, pending).or_else(|_| scene.task(on).map(|task| (task.id, &task.play)))
+}
+
+impl Withdrawal {
+    fn command(self, scene: &Scene, on: &On) -> Decided<Command> {
+        Ok(match self {
+            Self::Claim { which } => {
+                let (task, work) = scene.complex(on)?;
+                let own = work.claims.iter().filter(|it| !which.is_empty() || scene.is_actor(it.who.seat));
+                let claim = pick("open claim", prose(&which).as_deref(), own.map(claim))?;
+                ComplexCommand::WithdrawClaim { task, claim }.into()
+            }
+            Self::Relevance { which, reason } => {
+                let (task, work) = scene.complex(on)?;
+                let relevance = pick("relevance", prose(&which).as_deref(), work.relevance.iter().map(relevance))?;
+                ComplexCommand::WithdrawRelevance { task, relevance, reason }.into()
+            }
+            Self::Support { who } => {
+                let (task, round) = scene.dynamic(on)?;
+                let own = supports(round, |it| !who.is_empty() || scene.is_actor(it.who.seat));
+                DynamicCommand::WithdrawSupport { task, support: pick("support", prose(&who).as_deref(), own)? }.into()
+            }
+            Self::Declaration => DynamicCommand::WithdrawDeclaration { task: scene.dynamic(on)?.0 }.into(),
+        })
+    }
+}
+
+impl TaskMove {
+    pub(super) fn commands(self, scene: &Scene) -> Decided<Vec<Command>> {
+        Ok(vec![match self {
+            Self::Go { number, real, on } => return go(scene, number, real, on),
+            Self::Open(open) => open.command(scene)?,
+            Self::Accept { who, tier, on } => match to_rule_on(scene, &on)? {
+                (task, PlayView::Complex(work)) => {
+                    let who = prose(&who);
+                    let claim =
+                        pick("open claim", who.as_deref(), work.claims.iter().map(claim)).or_else(|refusal| {
+                            let granted = pick("relevance", who.as_deref(), work.relevance.iter().map(relevance));
+                            if tier.is_some() && refusal.code == Code::NotFound { granted } else { Err(refusal) }
+                        })?;
+                    ComplexCommand::GrantClaim { task, claim, tier }.into()
+                }
+                (task, PlayView::Dynamic(_)) => DynamicCommand::RuleOnSkill { task, accept: true, reason: None }.into(),
+            },
+            Self::Decline { who, reason, on } => match to_rule_on(scene, &on)? {
+                (task, PlayView::Complex(work)) => {
+                    let claim = pick("open claim", prose(&who).as_deref(), work.claims.iter().map(claim))?;
+                    ComplexCommand::DeclineClaim { task, claim, reason }.into()
+                }
+                (task, PlayView::Dynamic(_)) => DynamicCommand::RuleOnSkill { task, accept: false, reason }.into(),
+            },
+            Self::Withdraw { what, on } => what.command(scene, &on)?,
+            Self::Task { change, on } => change.command(scene, &on)?,
+            Self::Rescore { adjust, reason, on } => {
+                let task = scene.recent_task(&on)?.id;
+                TaskCommand::Rescore { task, adjust, reason: prose(&reason) }.into()
+            }
+            Self::Undo { what, reason } => {
+                let seq = values::seq(&what).or_else(|_| scene.named_task(&what).map(|task| task.latest))?;
+                TableCommand::Undo { seq, reason: prose(&reason) }.into()
+            }
+            Self::Reveal { what } => TableCommand::Reveal { seq: scene.any_task(&what.join(" "))?.0 }.into(),
+        }])
+    }
+}

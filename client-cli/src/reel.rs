@@ -1,0 +1,51 @@
+//! A stretch of an export, moment by moment, as one seat was allowed to see it.
+
+use std::{fs::File, io::BufReader, time::Duration};
+
+use rollbook_protocol::{
+    ids::Seq,
+    ledger::{Flaw, Replay},
+    table::View,
+    wire::Line,
+};
+
+/// However long the table really paused, a replay at its usual speed waits between these.
+const PAUSE_MILLIS: (i64, i64) = (400, 3_000);
+
+/// An entry, and the table just after it.
+#[derive(Clone)]
+pub struct Moment {
+    pub line: Line,
+    pub view: View,
+}
+
+pub struct Reel {
+    pub replay: Replay<BufReader<File>>,
+    pub session: Option<u32>,
+    pub from: Seq,
+}
+
+impl Reel {
+    pub fn next_line(&mut self) -> Result<Option<Line>, Flaw> {
+        while let Some(entry) = self.replay.step()? {
+            if entry.open.seq >= self.from && self.session.is_none_or(|session| entry.open.session == Some(session)) {
+                return Ok(Some(Line::from(&entry)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Iterator for Reel {
+    type Item = Result<Moment, Flaw>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(self.next_line().transpose()?.map(|line| Moment { line, view: self.replay.view() }))
+    }
+}
+
+/// How long to wait before showing `next`.
+pub fn pause(last: &Line, next: &Line, speed: f64) -> Duration {
+    let millis = next.at.saturating_sub(last.at).clamp(PAUSE_MILLIS.0, PAUSE_MILLIS.1);
+    Duration::from_millis(millis as u64).div_f64(speed)
+}

@@ -1,0 +1,53 @@
+//! Entries of the log.
+
+use itertools::Itertools;
+use jiff::{Timestamp, tz::TimeZone};
+use rollbook_protocol::{history, ids::Millis, text::because, wire::Line};
+
+use super::{Row, Tone, room::number};
+
+/// In this device's time zone.
+pub fn when(at: Millis, format: &str) -> String {
+    let time = Timestamp::from_millisecond(at).unwrap_or_default();
+    time.to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
+}
+
+pub fn day(at: Millis) -> String {
+    when(at, "%A %-d %B %Y")
+}
+
+/// Only the first row has the entry's number, so that no message can pass a line of itself off as an entry.
+fn under(margin: &str, rows: Vec<Row>) -> Vec<Row> {
+    let indent = " ".repeat(margin.len());
+    rows.into_iter().enumerate().map(|(place, row)| row.after(if place == 0 { margin } else { &indent })).collect()
+}
+
+fn sentence(line: &Line) -> Vec<Row> {
+    let (tone, mark) = match line {
+        _ if line.event.is_sealed() => (Tone::Faint, ""),
+        _ if line.audience.is_some() => (Tone::Secret, "(secret) "),
+        _ if !line.event.rolls().is_empty() => (Tone::Roll, ""),
+        _ => (Tone::Plain, ""),
+    };
+    Row::lines(tone, &format!("{mark}{}", line.text))
+}
+
+/// As it is told live.
+pub fn told(line: &Line) -> Vec<Row> {
+    under(&number(line.seq), sentence(line))
+}
+
+/// With its time, who granted each modifier, and what became of it.
+pub fn audited(row: &history::Row) -> Vec<Row> {
+    let mut rows = sentence(&row.line);
+    if row.undone.is_some() {
+        rows.iter_mut().for_each(|row| row.tone = Tone::Undone);
+    }
+    let modifiers = row.rolls.iter().flat_map(|roll| &roll.modifiers);
+    let sources = modifiers.map(|it| format!("{:+} {} (from {})", it.value, it.source, it.by)).unique().join(", ");
+    rows.extend((!sources.is_empty()).then(|| Row::faint(sources)));
+    rows.extend(row.revealed_at.map(|seq| Row::faint(format!("Revealed at #{seq}."))));
+    let undone = row.undone.iter().map(|it| format!("Undone by {} at #{}{}", it.by, it.seq, because(&it.reason)));
+    rows.extend(undone.map(|text| Row::new(Tone::Warning, text)));
+    under(&format!("{}{} ", number(row.line.seq), when(row.line.at, "%H:%M")), rows)
+}
