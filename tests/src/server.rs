@@ -86,6 +86,12 @@ impl Process {
         log(self.folder.path())
     }
 
+    /// Resident memory in MiB, on Linux.
+    pub fn memory(&self) -> f64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
+        status.split_whitespace().skip_while(|&word| word != "VmRSS:").nth(1).unwrap().parse::<f64>().unwrap() / 1024.0
+    }
+
     /// `kill -9`
     pub fn kill(&mut self) {
         self.child.kill().unwrap();

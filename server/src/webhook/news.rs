@@ -6,7 +6,7 @@ use rollbook_protocol::{
     ids::Seq,
     ledger::{Entry, Viewer},
     refusal::Decided,
-    table::{Event, Posts, TableEvent},
+    table::{Event, Posts, State, TableEvent},
 };
 
 use crate::{
@@ -27,6 +27,7 @@ pub async fn gather(app: &Arc<App>, book: &Book, after: Seq) -> Decided<(Vec<Str
     for record in log.records(after, state.seq.min(after + ENTRIES_PER_READ)).await? {
         reached += 1;
         let entry = log::read(reached, &record.seen_by(Viewer::ANYONE))?;
+        news.extend(recap(app, state, &entry).await?);
         if is_news(&entry, posts) || takes_back_news(&entry, posts, &log).await? {
             news.push(entry.sentence());
         }
@@ -35,6 +36,17 @@ pub async fn gather(app: &Arc<App>, book: &Book, after: Seq) -> Decided<(Vec<Str
         }
     }
     Ok((news, reached))
+}
+
+/// Of the session that `entry` ends or, if the GM never ended it, the one that `entry` begins a successor to.
+async fn recap(app: &Arc<App>, state: &State, entry: &Entry) -> Decided<Option<String>> {
+    let (number, ended_now) = match (&*entry.open.event, state.session()) {
+        (Event::Table(TableEvent::SessionEnded { number, .. }), _) => (*number, true),
+        (_, Some(latest)) if latest.first_seq == entry.open.seq && latest.number > 1 => (latest.number - 1, false),
+        _ => return Ok(None),
+    };
+    let recap = app.recap(app.archive(state).await?, Viewer::ANYONE, Some(number)).await?;
+    Ok((ended_now || !recap.session.session.ended).then_some(recap.text))
 }
 
 fn is_news(entry: &Entry, posts: Posts) -> bool {

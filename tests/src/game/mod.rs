@@ -3,6 +3,7 @@
 mod chooser;
 mod commands;
 mod group;
+mod stored;
 
 pub use chooser::{Chooser, Mix, Move};
 pub use group::{Group, Step};
@@ -12,6 +13,7 @@ use rollbook_protocol::{
     refusal::Decided,
     table::{Admission, Request, Table, View},
 };
+pub use stored::token;
 
 /// The seat that made the table. Generated play leaves it a GM.
 pub const GM: SeatId = SeatId(1);

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use reqwest::Method;
-use rollbook_protocol::ids::{Hash, SeatId, Seq, TableId};
+use rollbook_protocol::ids::{SeatId, Seq, TableId};
 use rollbook_server::{
     Config,
-    log::{Kept, Private},
     store::{MemoryStore, Store},
 };
 use rollbook_tests::{
+    game::token,
     http::{Api, HOST_KEY, Seat},
     server,
     socket::Socket,
@@ -23,20 +23,10 @@ pub struct Hosted {
     pub table: TableId,
 }
 
-fn token(table: TableId, seat: SeatId) -> String {
-    format!("{table}.seat{seat}")
-}
-
 impl Hosted {
     pub async fn new(game: &Game) -> Self {
-        let stored = game.records.iter().zip(1..).map(|(record, seq)| {
-            let joins = record.read().unwrap().open.seat == SeatId(seq);
-            let token = Some(Hash::of(&[token(game.id, SeatId(seq)).as_bytes()]));
-            let private = joins.then(|| Box::new(Private { secret: Some(game.keys), token, ..Private::default() }));
-            Kept { record: record.clone(), private }.encode()
-        });
         let store = Arc::new(MemoryStore::default());
-        store.replace(vec![(game.id, stored.collect())]).await.unwrap();
+        store.replace(vec![(game.id, game.stored())]).await.unwrap();
         let api = server::start_with(Config { rate_limits: false, ..Config::new(HOST_KEY) }, store).await;
         Self { api, table: game.id }
     }

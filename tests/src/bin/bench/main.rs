@@ -1,0 +1,49 @@
+//! Times each feature through each interface that users call, and prints Markdown tables. Linux only.
+//! Inputs come from a new seed on every run.
+
+mod campaign;
+mod commands;
+mod crowds;
+mod figures;
+mod nodes;
+mod play;
+
+use clap::{Parser, ValueEnum};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    /// Free rolls beside real tasks
+    Play,
+    /// Spectators, and everyone reconnecting at once
+    Crowds,
+    /// History, exports, backups and the page, on long campaigns
+    Campaign,
+    /// Odds, and `rollbook` from start to exit
+    Commands,
+    /// One and two nodes on PostgreSQL, which must be installed
+    Nodes,
+}
+
+#[derive(Parser)]
+struct Options {
+    /// By default, all
+    parts: Vec<Part>,
+    /// The lengths of the campaigns
+    #[arg(long, value_delimiter = ',', default_value = "10000,100000,1000000")]
+    entries: Vec<u64>,
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() {
+    let Options { parts, entries } = Options::parse();
+    rlimit::increase_nofile_limit(u64::MAX).unwrap();
+    for part in if parts.is_empty() { Part::value_variants() } else { &parts } {
+        match part {
+            Part::Play => play::run().await,
+            Part::Crowds => crowds::run().await,
+            Part::Campaign => campaign::run(&entries).await,
+            Part::Commands => commands::run().await,
+            Part::Nodes => nodes::run().await,
+        }
+    }
+}
