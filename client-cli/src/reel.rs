@@ -40,7 +40,12 @@ impl Iterator for Reel {
     type Item = Result<Moment, Flaw>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        Some(self.next_line().transpose()?.map(|line| Moment { line, view: self.replay.view() }))
+        Some(self.next_line().transpose()?.map(|line| {
+            let mut view = self.replay.view();
+            // Nothing can be done in the past.
+            view.tasks.iter_mut().for_each(|task| task.actions.clear());
+            Moment { line, view }
+        }))
     }
 }
 

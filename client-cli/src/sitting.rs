@@ -34,6 +34,8 @@ pub struct Sitting {
     pub presence: Option<Presence>,
     /// The rest of the move that is being made, and whom it is for.
     rest: (VecDeque<Command>, Option<SeatId>),
+    /// Whether an [`Update::Answered`] is yet to be handed on.
+    awaiting: bool,
     /// The roll in flight, once the receipt has it.
     noted: Option<Sent>,
     receipt_due: Option<Instant>,
@@ -65,6 +67,7 @@ impl Sitting {
             kept,
             presence: None,
             rest: Default::default(),
+            awaiting: false,
             noted: None,
             receipt_due: None,
             receipt_failed: false,
@@ -89,7 +92,7 @@ impl Sitting {
 
     /// Whether the last move has its answer.
     pub fn is_idle(&self) -> bool {
-        self.connection.client().unanswered() == 0
+        !self.awaiting
     }
 
     /// The last `count` entries up to where this sitting has got to.
@@ -116,6 +119,7 @@ impl Sitting {
     fn press_on(&mut self) {
         if let Some(command) = self.rest.0.pop_front() {
             self.connection.press(command, self.rest.1);
+            self.awaiting = true;
             self.note_roll();
         }
     }
@@ -159,6 +163,7 @@ impl Sitting {
     }
 
     fn answered(&mut self, id: CommandId, answer: &mut Result<Seq, Refusal>) {
+        self.awaiting = false;
         if let Some(sent) = self.noted.take_if(|sent| sent.id == id) {
             self.update_receipt(|receipt| match answer {
                 Ok(seq) => receipt.keep(Sent { seq: Some(*seq), ..sent }),

@@ -23,6 +23,7 @@ use super::{Error, Result};
 pub(super) type Socket = WebSocketStream<Upgraded>;
 
 const DIAL_TIMEOUT: Duration = Duration::from_secs(5);
+const REPLY_TIMEOUT: Duration = Duration::from_secs(60);
 const READ_BUFFER_BYTES: usize = 8 << 10;
 
 /// A stretch of the log. With neither end, the newest.
@@ -138,7 +139,7 @@ impl Api {
     }
 
     pub async fn restore(&self, backup: impl Into<Body>, replace: bool) -> Result<Vec<Listed>> {
-        self.json(self.request(Method::POST, "api/restore").query(&[("replace", replace)]).body(backup)).await
+        self.unhurried_json(self.request(Method::POST, "api/restore").query(&[("replace", replace)]).body(backup)).await
     }
 
     /// The next piece of a download. One that is cut short is an error, never an early end.
@@ -190,6 +191,10 @@ impl Api {
     }
 
     async fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+        self.unhurried_json(request.timeout(REPLY_TIMEOUT)).await
+    }
+
+    async fn unhurried_json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
         let body = self.send(request).await?.bytes().await.map_err(|error| self.unreachable(&error))?;
         serde_json::from_slice(&body).map_err(|error| self.unreadable(error))
     }

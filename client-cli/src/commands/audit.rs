@@ -30,6 +30,7 @@ pub enum Audit {
     Log(Box<Filters>),
     /// Show how the dice have fallen, and whether they look fair
     Stats {
+        /// Only this session
         #[arg(long, value_name = "NUMBER")]
         session: Option<u32>,
         #[arg(long)]
@@ -62,6 +63,7 @@ pub enum Audit {
 pub struct Filters {
     /// Only entries with all of these words
     words: Vec<String>,
+    /// Only this session
     #[arg(long, value_name = "NUMBER")]
     session: Option<u32>,
     /// By this seat, or by the GM for it

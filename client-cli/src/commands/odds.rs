@@ -23,10 +23,10 @@ use crate::{
     },
 };
 
-const MOST_BARS: usize = 30;
+const MOST_BARS: usize = 40;
 const BAR_CELLS: usize = 36;
 /// Where there are too many totals to draw, tails this unlikely are left out.
-const TAIL: f64 = 1e-4;
+const TAIL: f64 = 1e-3;
 
 #[derive(Debug, Subcommand)]
 pub enum Odds {

@@ -28,6 +28,7 @@ pub struct Replaying {
     /// Only show the table as it was after this entry
     #[arg(long, value_name = "SEQ", value_parser = seq, conflicts_with_all = ["session", "from", "speed", "step"])]
     pub at: Option<Seq>,
+    /// Only this session
     #[arg(long, value_name = "NUMBER")]
     session: Option<u32>,
     /// Start at this entry

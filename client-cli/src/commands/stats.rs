@@ -8,7 +8,7 @@ use rollbook_protocol::{
 
 use crate::show::{Row, Tone, bar};
 
-/// A bigger die gets its line and no bars.
+/// A bigger die gets its line and no bars, as does one with fewer rolls than sides.
 const MOST_BARS: usize = 20;
 const BAR_CELLS: usize = 30;
 
@@ -41,7 +41,10 @@ fn die(it: &DieFigures, how: &str) -> Vec<Row> {
     let heading = format!("d{sides}{how}, {times}: mean {:.2}, against {:.2} expected", it.mean, it.expected);
     let mut rows = vec![Row::blank(), Row::heading(heading)];
     let most = it.faces.iter().copied().max().unwrap_or(0).max(1);
-    let (faces, width) = ((1..).zip(&it.faces).filter(|_| it.faces.len() <= MOST_BARS), most.to_string().len());
+    let (faces, width) = (
+        (1..).zip(&it.faces).filter(|_| it.faces.len() <= MOST_BARS && it.count >= sides.into()),
+        most.to_string().len(),
+    );
     rows.extend(faces.map(|(face, &fell)| {
         Row::new(Tone::Roll, bar(fell as f64 / most as f64, BAR_CELLS)).after(format!("{face:>4}: {fell:>width$} "))
     }));

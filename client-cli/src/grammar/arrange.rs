@@ -99,7 +99,7 @@ pub(super) fn arrange(root: &Command, words: Vec<Word>) -> Result<Vec<String>, c
             let (option, word) = (arg.get_long().unwrap_or_default(), word.value);
             let message = format!(
                 "it is unclear where '{word}' belongs. Put quotes round a value of several words, \
-                 as in --{option} \"{value} {word}\", or put the option last\n"
+                 as in --{option} \"{value} {word} …\"\n"
             );
             return Err(clap::Error::raw(ErrorKind::UnknownArgument, message));
         } else {

@@ -22,6 +22,7 @@ pub enum Change {
     Resume,
     /// Give it another title
     Rename {
+        /// What the task is called
         #[arg(required = true)]
         title: Vec<String>,
     },
@@ -50,10 +51,12 @@ pub enum Change {
         /// The Steps needed
         #[arg(long, value_name = "STEPS")]
         needed: Option<u32>,
+        /// Why, for the log
         reason: Vec<String>,
     },
     /// Change the lead (dynamic)
     Lead {
+        /// A seat or character
         who: String,
         /// The name that the lead goes by, such as someone the GM plays
         #[arg(long)]

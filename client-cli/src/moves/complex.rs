@@ -45,6 +45,7 @@ pub enum ComplexMove {
     Grant {
         #[arg(value_parser = choice::<Tier>())]
         tier: Tier,
+        /// Why, for the log
         reason: Vec<String>,
         /// By default, the party
         #[arg(long, value_name = "SEAT")]
@@ -64,6 +65,7 @@ pub enum ComplexMove {
     },
     /// Grant a free Step (GM)
     Windfall {
+        /// Why, for the log
         reason: Vec<String>,
         #[command(flatten)]
         on: On,
@@ -73,6 +75,7 @@ pub enum ComplexMove {
         /// Such as -1
         #[arg(value_parser = signed)]
         modifier: i32,
+        /// Why, for the log
         reason: Vec<String>,
         /// On every roll until it is lifted
         #[arg(long)]
@@ -104,6 +107,7 @@ pub enum ComplexMove {
     },
     /// Hide a clue at a Step, to be shown when the work reaches it (GM)
     Clue {
+        /// The Step that brings it to light
         step: u32,
         #[arg(required_unless_present = "remove")]
         text: Vec<String>,
@@ -118,8 +122,11 @@ pub enum ComplexMove {
     },
 }
 
-pub(super) fn claim(claim: &Claim) -> Candidate<Seq> {
-    candidate(claim.id, format!("{}: {}", claim.who.name, claim.reason), claim.id)
+/// Named by whoever made it, under both their names, and by its reason.
+pub(super) fn claim(scene: &Scene, Claim { id, who, reason, .. }: &Claim) -> Candidate<Seq> {
+    let player = scene.view.room.seats.iter().find(|seat| seat.id == who.seat && seat.name != who.name);
+    let player = player.map(|seat| format!(" for {}", seat.name)).unwrap_or_default();
+    candidate(*id, format!("{}{player}: {reason}", who.name), *id)
 }
 
 pub(super) fn relevance(it: &Relevance) -> Candidate<Seq> {

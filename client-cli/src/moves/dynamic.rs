@@ -4,6 +4,7 @@ use clap::{Args, Subcommand};
 use rollbook_protocol::{
     ids::Seq,
     refusal::Decided,
+    require,
     tasks::{
         Bonus,
         dynamic::{DynamicCommand, DynamicView, Grit, Rating, Support, Training},
@@ -21,6 +22,7 @@ pub enum DynamicMove {
     /// As the lead, name a skill and say what you do
     #[command(after_help = "Example:\n  declare Explosives I trace the red wire --training expert")]
     Declare {
+        /// In quotes, if it is several words
         skill: String,
         #[command(flatten)]
         said: Said,
@@ -52,6 +54,7 @@ pub enum DynamicMove {
     /// Rate someone's support, whether typed or spoken (GM)
     #[command(after_help = "Example:\n  rate Sam +2")]
     Rate {
+        /// A seat or character
         who: String,
         /// -2 to +2
         #[arg(value_parser = rating)]
@@ -64,7 +67,9 @@ pub enum DynamicMove {
     },
     /// Dismiss someone's support (GM)
     Dismiss {
+        /// A seat or character
         who: String,
+        /// Why, for the log
         reason: Vec<String>,
         #[command(flatten)]
         on: On,
@@ -73,6 +78,7 @@ pub enum DynamicMove {
     Modifier {
         #[arg(value_parser = signed)]
         modifier: i32,
+        /// Why, for the log
         reason: Vec<String>,
         #[command(flatten)]
         on: On,
@@ -89,12 +95,19 @@ pub enum DynamicMove {
 
 #[derive(Debug, Args)]
 pub struct Said {
-    /// A line of role-play
-    #[arg(required_unless_present = "spoken")]
+    /// A line of role-play, unless you add --spoken
     snippet: Vec<String>,
     /// You said it aloud
     #[arg(long, short)]
     spoken: bool,
+}
+
+impl Said {
+    fn checked(self) -> Decided<(Option<String>, bool)> {
+        let said = self.spoken || !self.snippet.is_empty();
+        require!(said, BadValue, "Add a few words on what you do, or --spoken if you said it aloud.");
+        Ok((prose(&self.snippet), self.spoken))
+    }
 }
 
 /// This round's supports for which `wanted` holds.
@@ -120,11 +133,13 @@ impl DynamicMove {
         use DynamicCommand::*;
         let id = |on: On| scene.dynamic(&on).map(|(task, _)| task);
         Ok(match self {
-            Self::Declare { skill, said: Said { snippet, spoken }, training, grit, traits, modifiers, on } => {
-                Declare { task: id(on)?, skill, training, grit, snippet: prose(&snippet), spoken, traits, modifiers }
+            Self::Declare { skill, said, training, grit, traits, modifiers, on } => {
+                let (snippet, spoken) = said.checked()?;
+                Declare { task: id(on)?, skill, training, grit, snippet, spoken, traits, modifiers }
             }
-            Self::Support { said: Said { snippet, spoken }, character, on } => {
-                OfferSupport { task: id(on)?, snippet: prose(&snippet), spoken, character: scene.character(character) }
+            Self::Support { said, character, on } => {
+                let (snippet, spoken) = said.checked()?;
+                OfferSupport { task: id(on)?, snippet, spoken, character: scene.character(character) }
             }
             Self::Rate { who, rating, character, on } => {
                 let (task, round) = scene.dynamic(&on)?;

@@ -79,6 +79,7 @@ pub enum Kind {
 
 #[derive(Debug, Args)]
 pub struct Work {
+    /// What the task is called
     #[arg(required = true)]
     title: Vec<String>,
     /// Sets the dice for the Steps, and the usual time unit
@@ -161,6 +162,7 @@ pub struct OwnCheck {
 
 #[derive(Debug, Args)]
 pub struct Tension {
+    /// What the task is called
     title: Vec<String>,
     #[command(flatten)]
     lead: Lead,

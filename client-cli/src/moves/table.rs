@@ -70,6 +70,7 @@ pub enum SeatMove {
     Remove {
         /// Their whole name, or their number
         seat: String,
+        /// Why, for the log
         reason: Vec<String>,
     },
     /// Replace the invite and watch links; seats already taken stay

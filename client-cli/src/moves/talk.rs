@@ -26,6 +26,7 @@ pub enum Talk {
     },
     /// Say something to the table
     Say {
+        /// Your words; no quotes are needed
         #[arg(required = true)]
         message: Vec<String>,
     },
@@ -34,11 +35,13 @@ pub enum Talk {
         /// Who hears it, with commas between them
         #[arg(long, value_name = "SEAT", value_delimiter = ',')]
         to: Vec<String>,
+        /// Your words; no quotes are needed
         #[arg(required = true)]
         message: Vec<String>,
     },
     /// Keep a note that only GMs see (GM)
     Note {
+        /// Your words; no quotes are needed
         #[arg(required = true)]
         message: Vec<String>,
     },

@@ -51,6 +51,7 @@ pub enum TaskMove {
     Decline {
         /// Whose claim, or words from it, if there are several
         who: Vec<String>,
+        /// Why, for the log
         #[arg(long)]
         reason: Option<String>,
         #[command(flatten)]
@@ -75,6 +76,7 @@ pub enum TaskMove {
         /// What to add, such as +2 or -1
         #[arg(value_parser = signed)]
         adjust: i32,
+        /// Why, for the log
         reason: Vec<String>,
         #[command(flatten)]
         on: On,
@@ -84,6 +86,7 @@ pub enum TaskMove {
         /// The entry's number, or a task's name for its newest entry
         #[arg(value_name = "ENTRY")]
         what: String,
+        /// Why, for the log
         reason: Vec<String>,
     },
     /// Show everyone a secret roll, whisper or note, or all that a task has hidden
@@ -106,6 +109,7 @@ pub enum Withdrawal {
     Relevance {
         /// Whose, or words from its reason, if there are several
         which: Vec<String>,
+        /// Why, for the log
         #[arg(long)]
         reason: Option<String>,
     },
@@ -155,7 +159,7 @@ impl Withdrawal {
             Self::Claim { which } => {
                 let (task, work) = scene.complex(on)?;
                 let own = work.claims.iter().filter(|it| !which.is_empty() || scene.is_actor(it.who.seat));
-                let claim = pick("open claim", prose(&which).as_deref(), own.map(claim))?;
+                let claim = pick("open claim", prose(&which).as_deref(), own.map(|it| claim(scene, it)))?;
                 ComplexCommand::WithdrawClaim { task, claim }.into()
             }
             Self::Relevance { which, reason } => {
@@ -181,8 +185,8 @@ impl TaskMove {
             Self::Accept { who, tier, on } => match to_rule_on(scene, &on)? {
                 (task, PlayView::Complex(work)) => {
                     let who = prose(&who);
-                    let claim =
-                        pick("open claim", who.as_deref(), work.claims.iter().map(claim)).or_else(|refusal| {
+                    let claim = pick("open claim", who.as_deref(), work.claims.iter().map(|it| claim(scene, it)))
+                        .or_else(|refusal| {
                             let granted = pick("relevance", who.as_deref(), work.relevance.iter().map(relevance));
                             if tier.is_some() && refusal.code == Code::NotFound { granted } else { Err(refusal) }
                         })?;
@@ -192,7 +196,8 @@ impl TaskMove {
             },
             Self::Decline { who, reason, on } => match to_rule_on(scene, &on)? {
                 (task, PlayView::Complex(work)) => {
-                    let claim = pick("open claim", prose(&who).as_deref(), work.claims.iter().map(claim))?;
+                    let claim =
+                        pick("open claim", prose(&who).as_deref(), work.claims.iter().map(|it| claim(scene, it)))?;
                     ComplexCommand::DeclineClaim { task, claim, reason }.into()
                 }
                 (task, PlayView::Dynamic(_)) => DynamicCommand::RuleOnSkill { task, accept: false, reason }.into(),

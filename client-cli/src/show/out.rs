@@ -6,6 +6,7 @@ use std::{
 };
 
 use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
 use rollbook_protocol::{refusal::Refusal, text::is_command_char};
 use serde::Serialize;
 use serde_json::json;
@@ -55,8 +56,7 @@ impl Out {
     /// `line` is the line of input that failed, where there are several.
     pub fn failure(&self, error: &anyhow::Error, line: Option<usize>) {
         let usage = error.downcast_ref::<clap::Error>();
-        let message = format!("{error:#}");
-        let message = message.strip_prefix("error: ").filter(|_| usage.is_some()).unwrap_or(&message).trim_end();
+        let message = usage.map_or_else(|| format!("{error:#}"), in_brief);
         if let Self::Json = self {
             let code = match (error.downcast_ref::<Refusal>(), error.downcast_ref()) {
                 (Some(refusal), _) | (_, Some(client::Error::Refused(refusal))) => refusal.code.into(),
@@ -71,6 +71,13 @@ impl Out {
             self.aside(Tone::Warning, &format!("{place}{message}"));
         }
     }
+}
+
+/// clap's message, without the parts that are for a shell.
+fn in_brief(error: &clap::Error) -> String {
+    let whole = error.to_string();
+    let lines = whole.trim_start_matches("error: ").lines().filter(|line| !line.is_empty());
+    lines.filter(|line| !line.starts_with("Usage: ") && !line.starts_with("For more information")).join("\n")
 }
 
 /// Whether the error only says that whoever was reading has had enough.

@@ -33,9 +33,12 @@ impl Feed {
     }
 
     pub fn add(&mut self, seq: Option<Seq>, rows: Vec<Row>) {
-        // Someone who is reading further up keeps their place.
+        let lines = || rows.iter().map(|row| wrapped(row, self.area.width).len()).sum::<usize>();
+        // Someone who is reading further up keeps their place, and a long reply is read from its start.
         if self.scrolled > 0 {
-            self.scrolled += rows.iter().map(|row| wrapped(row, self.area.width).len()).sum::<usize>();
+            self.scrolled += lines();
+        } else if seq.is_none() && !self.area.is_empty() {
+            self.scrolled = lines().saturating_sub(self.area.height.into());
         }
         self.rows.extend(rows.into_iter().map(|row| (seq, row)));
         self.rows.drain(..self.rows.len().saturating_sub(KEPT_ROWS));

@@ -13,12 +13,17 @@ use std::{
     io::{self, IsTerminal},
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use console::Console;
 use crossterm::event::Event;
-use futures_util::{FutureExt, StreamExt, future::LocalBoxFuture, stream::FuturesUnordered};
+use futures_util::{
+    FutureExt, StreamExt,
+    future::{LocalBoxFuture, OptionFuture},
+    stream::FuturesUnordered,
+};
 pub(crate) use projector::NOTHING_TO_REPLAY;
 pub use projector::Projector;
+use rollbook_protocol::text::count;
 pub use screen::{Intent, Screen};
 use tokio::sync::mpsc;
 
@@ -28,7 +33,7 @@ use crate::{
     commands::{Context, Offline, Reported},
     grammar::{Cli, Verb},
     play::Typed,
-    show::out::Out,
+    show::{Row, out::Out},
     sitting::Sitting,
 };
 
@@ -73,6 +78,13 @@ pub(crate) async fn play(context: &Context) -> Result<()> {
         projector: None,
         stale: false,
     };
+    attend(&mut table, &mut rows).await?;
+    let unsent = table.unsent() as u64;
+    ensure!(unsent == 0, "You left with no answer to {}. `log` shows what was stored.", count(unsent, "command"));
+    Ok(())
+}
+
+async fn attend(table: &mut Table, rows: &mut mpsc::UnboundedReceiver<Vec<Row>>) -> Result<()> {
     let mut console = Console::open()?;
     loop {
         table.obey();
@@ -80,7 +92,7 @@ pub(crate) async fn play(context: &Context) -> Result<()> {
             table.screen.print(rows);
         }
         console.draw(|frame| table.draw(frame))?;
-        let Table { sitting, screen, errands, projector, .. } = &mut table;
+        let Table { sitting, screen, errands, projector, .. } = table;
         tokio::select! {
             event = console.event() => if !event?.is_some_and(|event| table.input(event)) {
                 return Ok(());
@@ -95,11 +107,11 @@ pub(crate) async fn play(context: &Context) -> Result<()> {
             }
             Some(rows) = rows.recv() => screen.print(rows),
             Some(done) = errands.next() => match done {
-                Ok(replay) => table.projector = replay.or(table.projector),
+                Ok(replay) => table.projector = replay.or(table.projector.take()),
                 Err(error) if error.is::<Reported>() => {}
                 Err(error) => table.context.out.failure(&error, None),
             },
-            Some(()) = async { Some(projector.as_mut()?.play_on().await) } => {}
+            Some(()) = OptionFuture::from(projector.as_mut().map(Projector::play_on)) => {}
         }
     }
 }
@@ -117,10 +129,14 @@ struct Table {
 }
 
 impl Table {
+    fn unsent(&self) -> usize {
+        self.typed.len() + usize::from(!self.sitting.is_idle())
+    }
+
     fn draw(&mut self, frame: &mut ratatui::Frame) {
         self.screen.presence = self.sitting.presence.clone().filter(|_| self.sitting.is_live());
         self.screen.offline = !self.sitting.is_live();
-        self.screen.unsent = self.typed.len() + usize::from(!self.sitting.is_idle());
+        self.screen.unsent = self.unsent();
         match &mut self.projector {
             Some(projector) => projector.draw(frame),
             None => self.screen.draw(frame, self.sitting.view()),
