@@ -56,7 +56,14 @@ impl Header {
     }
 
     fn read(line: &str) -> Result<Self, String> {
-        let fields: Value = serde_json::from_str(line).unwrap_or_default();
+        let fields = match serde_json::from_str::<Value>(line) {
+            Err(error) if line.contains(FORMAT) => {
+                return Err(format!(
+                    "The header cannot be read: {error}. It must be one line of JSON, ending in LF or CRLF."
+                ));
+            }
+            parsed => parsed.unwrap_or_default(),
+        };
         if fields["format"] != FORMAT {
             return Err("This is not a Rollbook export in JSON Lines: it does not begin with that format's header. \
                         Export the table again as jsonl."
@@ -228,7 +235,9 @@ impl<R: BufRead> Reader<R> {
             return Err("The secret part does not match its digest. It was changed.".into());
         }
         if record.hash_after(self.hash) != record.hash {
-            return Err("The hash does not match the entry. The entry was changed, or is from another log.".into());
+            return Err("The hash does not match the entry. It was edited, reformatted by a JSON tool, or taken from \
+                        another log."
+                .into());
         }
         Ok(Some(record))
     }
