@@ -28,7 +28,7 @@ impl Relay {
         let (port, [requests, replies]) = (postgres.port(), relay.swallowing.clone());
         tokio::spawn(async move {
             while let Ok((node, _)) = listener.accept().await {
-                let database = TcpStream::connect(("127.0.0.1", port)).await.unwrap();
+                let Ok(database) = TcpStream::connect(("127.0.0.1", port)).await else { continue };
                 let ((from_node, to_node), (from_database, to_database)) = (node.into_split(), database.into_split());
                 tokio::spawn(pass(from_node, to_database, requests.clone()));
                 tokio::spawn(pass(from_database, to_node, replies.clone()));
