@@ -3,7 +3,7 @@
 import { fold } from "../kit/controls.js";
 import { ask, follow } from "../kit/dialog.js";
 import { h } from "../kit/dom.js";
-import { choice, faces, number, optional, pair, rows, select, several, text, tick } from "../kit/fields.js";
+import { choice, faces, number, optional, pair, passage, rows, select, several, text, tick } from "../kit/fields.js";
 import { SECRECIES, TIERS, listed, named } from "../kit/words.js";
 import { api } from "../net/api.js";
 import { complexOdds } from "../tasks/complex.js";
@@ -37,9 +37,9 @@ function tierFields(shown, hidden) {
 /** @param {Clue} [clue] @returns {[HTMLElement[], () => Clue]} */
 function clueFields(clue) {
   const step = number("At Step", clue?.step, { min: 1, required: true });
-  const found = text("They find", clue?.text, { required: true });
+  const found = passage("They find", clue?.text);
   const gate = optional("Gate (optional)", clue?.gate);
-  return [[step, found, gate], () => ({ step: step.read() ?? 0, text: found.read(), gate: gate.read() })];
+  return [[found, step, gate], () => ({ step: step.read() ?? 0, text: found.read(), gate: gate.read() })];
 }
 
 /** The fields that set a task up, with its odds. @param {Table} table @param {Partial<OpenComplex>} [start] @param {Preparation} [prepared] */

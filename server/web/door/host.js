@@ -1,6 +1,6 @@
 // The host's page: make a table, recover a seat, back up or delete a table.
 
-import { button, download, messageOf, part } from "../kit/controls.js";
+import { button, download, messageOf } from "../kit/controls.js";
 import { ask, dialog, form, menu } from "../kit/dialog.js";
 import { fill, h } from "../kit/dom.js";
 import { select, text } from "../kit/fields.js";
@@ -8,7 +8,7 @@ import { ROLES, calendar } from "../kit/words.js";
 import { api, request } from "../net/api.js";
 import { forgetSeat, keep, recall, savedSeats } from "../net/saved.js";
 import { linkBox } from "./link.js";
-import { door, sitDown } from "./start.js";
+import { aside, door, sitDown } from "./start.js";
 
 /** @import { Created, Doorway, Grant, Listed } from "protocol" */
 
@@ -107,7 +107,7 @@ export async function hostScreen() {
     "Name your table",
     form([name, gm], { "Make the table": create }),
     tables.length > 0 &&
-      part(
+      aside(
         "Tables on this server",
         h(
           "ul.items",

@@ -1,12 +1,12 @@
 // The invite page: a name for a new seat, or "I'm Sam" for one that this browser has forgotten.
 
-import { button, messageOf, part, row } from "../kit/controls.js";
+import { button, messageOf, row } from "../kit/controls.js";
 import { form } from "../kit/dialog.js";
 import { h } from "../kit/dom.js";
 import { text } from "../kit/fields.js";
 import { api } from "../net/api.js";
 import { keep, savedSeats } from "../net/saved.js";
-import { door, sitDown } from "./start.js";
+import { aside, door, sitDown } from "./start.js";
 
 /** @import { Asked, Doorway, Grant, Seat } from "protocol" */
 
@@ -40,14 +40,14 @@ export async function joinScreen(link) {
     sitDown({ token, title: doorway.name });
   };
   const watching = doorway.role === "spectator";
-  const others = watching ? [] : doorway.seats.filter(({ id }) => !mine.some(({ seat }) => seat === id));
+  const others = watching ? [] : doorway.seats;
   return door(
     doorway.name,
     comeBack,
     h("p.quiet", mine.length ? "Or take another seat." : `You are invited to ${watching ? "watch" : "play"}.`),
     form(name, { [watching ? "Watch" : "Join the table"]: join }),
     others.length > 0 &&
-      part(
+      aside(
         "Been here before?",
         h("p.quiet", "Pick your name, and the GM will let this device in."),
         row(others.map((seat) => button(`I’m ${seat.name}`, () => askFor(seat)))),

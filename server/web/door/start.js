@@ -1,6 +1,6 @@
 // The start page, and the frame that every screen outside a table shares.
 
-import { button, part } from "../kit/controls.js";
+import { button } from "../kit/controls.js";
 import { ask, form } from "../kit/dialog.js";
 import { h } from "../kit/dom.js";
 import { text } from "../kit/fields.js";
@@ -15,6 +15,9 @@ export function door(title, ...children) {
   const brand = h("a.brand", { href: "#" }, h("img", { src: "app/icon.svg", alt: "" }), "Rollbook");
   return h("main.door", brand, h("div.card.stack", h("h1", title), ...children));
 }
+
+/** @param {string} title @param {...Child} children */
+export const aside = (title, ...children) => h("section.part", h("h2", title), ...children);
 
 /** Goes to a seat's table. @param {Omit<SavedSeat, "usedAt">} seat @param {string} [more] For the fragment. */
 export function sitDown(seat, more = "") {
@@ -62,7 +65,7 @@ export function startScreen(problem) {
     seats.length > 0 && h("ul.items", seats.map(savedSeat)),
     !seats.length && h("p", "Your GM sends an invite link. Open it, give your name, and you are at the table."),
     form(link, { "Open the link": () => openLink(link.read()) }),
-    part(
+    aside(
       "Running the game?",
       recall("host key")
         ? h("a", { href: "#host" }, "Make or manage a table")

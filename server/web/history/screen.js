@@ -37,7 +37,7 @@ export async function historyScreen(root, table, asked) {
   try {
     /** @type {SessionList} */
     const { sessions, seq } = await table.get("sessions");
-    fill(body, h("h2.hidden", title), show({ table, asked, sessions: sessions.reverse(), seq }));
+    fill(body, h("h2.spoken", title), show({ table, asked, sessions: sessions.reverse(), seq }));
     body.focus({ preventScroll: true });
   } catch (error) {
     fill(body, h("p.problem", { role: "alert" }, messageOf(error)));

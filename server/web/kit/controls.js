@@ -45,6 +45,12 @@ export function button(label, work, attributes) {
   return h("button", { type: "button", "data-key": key, onclick, ...attributes }, label);
 }
 
+/** @param {HTMLElement} within */
+export function focusFirstField(within) {
+  const first = within.querySelector("input:not([type=radio], [type=checkbox]), select, textarea");
+  if (first instanceof HTMLElement) first.focus();
+}
+
 /** @param {Child} text @param {string} [tone] */
 export const badge = (text, tone = "") => h(`span.badge.${tone}`, text);
 

@@ -1,6 +1,6 @@
 // Dialogs and forms. They stand outside what is redrawn, so half-typed text is safe from other people's moves.
 
-import { button, messageOf, once } from "./controls.js";
+import { button, focusFirstField, messageOf, once } from "./controls.js";
 import { draw, h } from "./dom.js";
 
 /** @import { Child } from "./dom.js" */
@@ -56,7 +56,7 @@ export function ask(title, fields, buttons) {
     title,
     form(fields, buttons, () => box.close()),
   );
-  /** @type {HTMLElement | null} */ (box.querySelector("input:not([type=radio], [type=checkbox]), select"))?.focus();
+  focusFirstField(box);
   return box;
 }
 

@@ -1,6 +1,6 @@
 // Form fields. Each is an element that can `read()` its own value.
 
-import { button } from "./controls.js";
+import { button, focusFirstField } from "./controls.js";
 import { h } from "./dom.js";
 
 /** @import { Attributes, Child } from "./dom.js" */
@@ -19,6 +19,12 @@ function field(label, control, read) {
 export function text(label, value, attributes) {
   const input = h("input", { value, autocomplete: "off", ...attributes });
   return field(label, input, () => input.value.trim());
+}
+
+/** Text of several lines. @param {string} label @param {string} [value] */
+export function passage(label, value) {
+  const area = h("textarea", { rows: 2, required: true }, value);
+  return field(label, area, () => area.value.trim());
 }
 
 /** Reads as undefined when blank. @param {string} label @param {string | null} [value] @param {Attributes} [attributes] */
@@ -92,7 +98,7 @@ export function rows(label, noun, items, make) {
     more.before(line);
     return line;
   };
-  const more = button(`Add a ${noun}`, () => add(undefined).querySelector("input")?.focus(), { class: "small" });
+  const more = button(`Add a ${noun}`, () => focusFirstField(add(undefined)), { class: "small" });
   const whole = h("fieldset.rows", h("legend", label), more);
   items?.forEach(add);
   return Object.assign(whole, { read: () => [...readers].flatMap((read) => read() || []) });

@@ -23,6 +23,7 @@ import { Refused } from "./api.js";
 
 const QUIET_MILLIS = 15_000;
 const ANSWER_MILLIS = 5000;
+const MOST_SILENCES = 4;
 const CONNECT_MILLIS = 15_000;
 const RETRY_MILLIS = 1500;
 const LONGEST_WAIT_MILLIS = 8000;
@@ -56,6 +57,8 @@ export class Socket {
   /** @type {string | null | undefined} */
   #promise;
   #failures = 0;
+  /** Each doubles the wait for an answer, or a long frame on a slow line would be cut off every time. */
+  #silences = 0;
   /** The next ping, the end of the wait for an answer, or the next attempt to connect. */
   #timer = 0;
   #retryTimer = 0;
@@ -115,7 +118,10 @@ export class Socket {
   /** Sends a frame that the server always answers, so silence means a dead socket. @param {ClientFrame} frame */
   #ask(frame, millis = ANSWER_MILLIS) {
     this.#wire?.send(JSON.stringify(frame));
-    this.#after(millis, () => this.#lost());
+    this.#after(millis * 2 ** this.#silences, () => {
+      this.#silences = Math.min(this.#silences + 1, MOST_SILENCES);
+      this.#lost();
+    });
   }
 
   #connect() {
@@ -149,7 +155,8 @@ export class Socket {
     // Spread out, so that a restarted server is not met by every seat at once.
     const wait = Math.min(LONGEST_WAIT_MILLIS, 250 * 2 ** this.#failures++) * (0.5 + Math.random() / 2);
     this.#after(wait, () => this.#connect());
-    this.#become("offline");
+    // The server closes a socket that waits long for approval, which is no news to the person waiting.
+    if (this.status !== "unapproved" || this.#failures > 1) this.#become("offline");
   }
 
   #sendFirst() {
@@ -170,6 +177,7 @@ export class Socket {
   /** @param {ServerFrame} frame */
   #receive(frame) {
     this.#after(QUIET_MILLIS, () => this.check());
+    if (frame.type === "pong" || frame.type === "ack") this.#silences = 0;
     if (frame.type === "welcome") this.#welcome(frame);
     else if (frame.type === "event") this.#see(frame);
     else if (frame.type === "refused" && !frame.id) this.#turnedAway(new Refused(frame));
@@ -212,6 +220,7 @@ export class Socket {
     if (code === "bad_token") this.close("revoked", message);
     else if (code === "bad_protocol") this.close("stopped", message);
     else if (code === "awaiting_approval") {
+      this.#failures = 0;
       this.#after(RETRY_MILLIS, () => this.#hello());
       this.#become("unapproved");
     } else {

@@ -33,7 +33,7 @@ export function faces(roll) {
     "span.roll",
     roll.faces.slice(0, FACES_DRAWN).map(face),
     more > 0 && h("span.quiet", `and ${more} more`),
-    h("b.total", h("span.hidden", "Total "), String(roll.total).replace("-", "−")),
+    h("b.total", h("span.spoken", "Total "), String(roll.total).replace("-", "−")),
     roll.by_hand && badge("Entered by hand"),
   );
 }
@@ -43,7 +43,7 @@ export function faces(roll) {
  * @param {Modifier} modifier @param {import("../kit/dom.js").Child} [control] @param {string} [note]
  */
 export function modifierItem({ value, source, by, unstacked }, control, note) {
-  const notes = [by, note, unstacked && "does not stack"].filter(Boolean).join(" · ");
+  const notes = [by && `by ${by}`, note, unstacked && "does not stack"].filter(Boolean).join(" · ");
   const amount = h(unstacked ? "s.amount" : "b.amount", signed(value));
   return h("li", amount, h("span.grow", source, " ", h("span.quiet", notes)), control);
 }

@@ -47,7 +47,7 @@ export function lineItem(line, fate, { table, time = clock, more } = {}) {
   );
 }
 
-/** The latest roll, large. @param {Line | undefined} line @param {Fate} fate @param {boolean} [fresh] Whether the dice tumble in. */
+/** The latest roll, large, with the first line of its sentence. @param {Line | undefined} line @param {Fate} fate @param {boolean} [fresh] Whether the dice tumble in. */
 export function latestRoll(line, fate, fresh) {
   const roll = line && rollsOf(line).at(-1);
   if (!roll)
@@ -55,7 +55,7 @@ export function latestRoll(line, fate, fresh) {
   return h(
     fresh ? "section.latest.fresh" : "section.latest",
     { "aria-label": "Latest roll", "data-key": line.seq, "data-undone": !!fate.undone },
-    faces(roll),
-    h("div.grow", h("p.meta", marks(line, fate)), sentence(line.text)),
+    h("p.row", faces(roll), marks(line, fate)),
+    h("p.words", line.text.split("\n")[0]),
   );
 }

@@ -1,10 +1,10 @@
 // The table: the stage, the feed and the dock, kept in step with the socket.
 
 import { door } from "../door/start.js";
-import { button, row } from "../kit/controls.js";
+import { badge, button, row } from "../kit/controls.js";
 import { draw, fill, h } from "../kit/dom.js";
 import { ROLES, counted, sessionName } from "../kit/words.js";
-import { forgetSeat, recall } from "../net/saved.js";
+import { forgetSeat, recall, savedSeats } from "../net/saved.js";
 import { Table } from "../net/table.js";
 import { taskCards } from "../tasks/card.js";
 import { Dock } from "./dock.js";
@@ -14,6 +14,7 @@ import { latestRoll } from "./line.js";
 /** @import { Line, SeatRequest } from "protocol" */
 
 const ANNOUNCEMENTS_KEPT = 5;
+const NEWS_MILLIS = 8000;
 
 export class TableScreen {
   #root;
@@ -22,8 +23,11 @@ export class TableScreen {
   #asked = new URLSearchParams();
   #closed = false;
   #frame = 0;
-  /** The newest entry that came live. @type {Line | undefined} */
+  /** The newest entry, for a few seconds after it came live. @type {Line | undefined} */
   #heard;
+  #heardTimer = 0;
+  /** Other people's messages since a phone last showed the log. */
+  #unread = 0;
   /** @type {Set<string>} */
   #notices = new Set();
 
@@ -31,7 +35,7 @@ export class TableScreen {
   #alerts = h("div.alerts", { role: "status" });
   #tabs = h("div.tabs");
   #stage = h("section.stage", { "aria-label": "Tasks", tabindex: 0 });
-  #announcer = h("div.hidden", { "aria-live": "polite", "data-announcer": true });
+  #announcer = h("div.spoken", { "aria-live": "polite", "data-announcer": true });
   #play = h("main.play", { "data-tab": "Tasks" });
   #history = h("main.history", { hidden: true });
   #node = h("div.table", this.#header, this.#alerts, this.#play, this.#history, this.#announcer);
@@ -43,7 +47,11 @@ export class TableScreen {
     this.table = new Table(token, {
       changed,
       line: (line, live) => this.#hear(line, live),
-      restarted: (seq) => this.#feed.restart(seq),
+      restarted: (seq) => {
+        this.#heard = undefined;
+        fill(this.#announcer);
+        this.#feed.restart(seq);
+      },
       resumed: () => this.#feed.mend(),
       notice: (text) => {
         this.#notices.add(text);
@@ -73,10 +81,23 @@ export class TableScreen {
     if (asked.has("invite")) {
       history.replaceState(null, "", `#table=${this.table.id}`);
       await this.#invite();
+    } else if (inHistory && this.table.socket.status === "offline") {
+      const again = button("Try again", () => this.go(asked));
+      fill(this.#history, h("div.idle", h("h2", "History needs a connection"), again));
     } else if (inHistory) {
       const { historyScreen } = await import("../history/screen.js");
       if (this.#asked === asked) await historyScreen(this.#history, this.table, asked);
     }
+  }
+
+  /** Once the table is up, so that forms still open offline. Chromium never retries an import that has failed. */
+  async #fetchForms() {
+    await Promise.all([
+      import("./menu.js"),
+      import("./entry.js"),
+      import("./tray.js"),
+      this.table.gm && import("../desk/task.js"),
+    ]);
   }
 
   async #invite() {
@@ -86,8 +107,16 @@ export class TableScreen {
   /** @param {Line} line @param {boolean} live */
   #hear(line, live) {
     this.#feed.add(line);
+    const message = line.event.type === "said" || line.event.type === "whispered";
+    if (message && line.seat !== this.table.seat && this.#play.dataset.tab !== "Log") this.#unread++;
     if (!live) return;
     this.#heard = line;
+    clearTimeout(this.#heardTimer);
+    this.#heardTimer = setTimeout(() => {
+      this.#heard = undefined;
+      this.#paint();
+    }, NEWS_MILLIS);
+    if (line.event.type.endsWith("_task_opened")) this.#stage.scrollTo(0, 0);
     this.#announcer.append(h("p", line.text));
     if (this.#announcer.children.length > ANNOUNCEMENTS_KEPT) this.#announcer.firstChild?.remove();
   }
@@ -99,6 +128,7 @@ export class TableScreen {
     if (!table.seated || table.socket.status === "revoked") return draw(this.#root, this.#outside());
     if (!this.#node.isConnected) {
       fill(this.#root, this.#node);
+      this.#fetchForms().catch(() => this.#notices.add("Part of the page did not arrive. Reload it."));
       return void this.go(this.#asked);
     }
     document.title = `${table.view.settings.name} · Rollbook`;
@@ -125,7 +155,8 @@ export class TableScreen {
       return door("Waiting for the GM", h("p", "Read this code out, so that the GM knows that it is you."), code);
     }
     if (socket.status === "revoked") {
-      forgetSeat(token);
+      // A seat that once worked is kept, in case the host only started the server on the wrong folder.
+      if (!savedSeats(id).some((seat) => seat.token === token && seat.name)) forgetSeat(token);
       const advice = "Open the table’s invite link and pick your name, or ask the GM for a new link.";
       return door("This seat’s link no longer works", h("p", advice), h("a", { href: "#" }, "Your tables"));
     }
@@ -187,9 +218,11 @@ export class TableScreen {
   #tab(name) {
     const show = () => {
       this.#play.dataset.tab = name;
+      if (name === "Log") this.#unread = 0;
       this.#paint();
     };
-    return button(name, show, { "aria-pressed": this.#play.dataset.tab === name });
+    const news = name === "Log" && this.#unread > 0 && badge(`${this.#unread} new`, "good");
+    return button([name, news], show, { "data-key": name, "aria-pressed": this.#play.dataset.tab === name });
   }
 
   #stageParts() {
@@ -200,12 +233,13 @@ export class TableScreen {
     const newTask = async () => (await import("../desk/open.js")).openDialog(table);
     const people = table.view.seats.map(({ id, name, role }) => {
       const here = table.online.includes(id);
-      return h(here ? "li.here" : "li", name, role === "gm" && " (GM)", h("span.hidden", here ? ", online" : ", away"));
+      return h(here ? "li.here" : "li", name, role === "gm" && " (GM)", h("span.spoken", here ? ", online" : ", away"));
     });
     return [
       h(
         "div.company",
         h("ul.people.grow", people, table.spectators > 0 && h("li.here", `${table.spectators} watching`)),
+        h("p.ticker", heard !== roll && heard?.text),
         table.gm &&
           row(
             button("Invite", () => this.#invite()),
@@ -213,7 +247,7 @@ export class TableScreen {
           ),
       ),
       latestRoll(roll, hindsight.fate(roll), !!roll && roll === heard),
-      h("p.ticker", { "aria-hidden": true }, heard !== roll && heard?.text),
+
       taskCards(table.view, table),
     ];
   }

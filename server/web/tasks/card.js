@@ -1,13 +1,13 @@
 // What every task's card has: its heading, whom it waits for, and the moves that the server offers this seat.
 
-import { badge, button, fold, row } from "../kit/controls.js";
+import { badge, button, fold, part, row } from "../kit/controls.js";
 import { h } from "../kit/dom.js";
 import { SECRECIES, titled } from "../kit/words.js";
 import { complexCard } from "./complex.js";
 import { dynamicCard } from "./dynamic.js";
 
 /** @import { Action, Command, TaskView, View } from "protocol" */
-/** @import { Child } from "../kit/dom.js" */
+/** @import { Attributes, Child } from "../kit/dom.js" */
 /** @import { Table } from "../net/table.js" */
 /**
  * One system's share of a card.
@@ -27,23 +27,27 @@ export async function sendAll(table, commands) {
 function moves(task, view, table) {
   const mine = task.actions.filter(({ seats }) => view.you && seats.includes(view.you.seat));
   const rolls = mine.filter(({ kind }) => kind === "roll");
-  // Several rolls are a question, such as the lead's training, and no answer to it is the obvious one.
-  const main = mine.find(({ kind }) => kind !== "withdraw" && kind !== "claim");
-  const obvious = (/** @type {Action} */ action) => action === main && (action.kind !== "roll" || rolls.length === 1);
+  // Several rolls differ in their last word, such as the lead's training, and none of them is the obvious one.
+  const levels = rolls.length > 1 ? rolls : [];
+  const first = mine.find(({ kind }) => kind !== "withdraw" && kind !== "claim");
+  const main = first && !levels.includes(first) && first;
+
   const fillIn = async (/** @type {Action} */ action) =>
     table && (await import("./forms.js")).fillIn(table, task, action);
-  const press = (/** @type {Action} */ action) =>
-    button(action.label, () => (action.commands.length ? table && sendAll(table, action.commands) : fillIn(action)), {
-      class: obvious(action) ? "main big" : undefined,
-      "data-key": obvious(action) && action.kind === "roll" ? "roll" : action.label,
-      disabled: !table,
-    });
+  /** @param {Action} action @param {Attributes} [attributes] */
+  const press = (action, attributes, label = action.label) => {
+    const work = () => (action.commands.length ? table && sendAll(table, action.commands) : fillIn(action));
+    return button(label, work, { disabled: !table, ...attributes });
+  };
+  const level = (/** @type {Action} */ action) =>
+    press(action, { "aria-label": action.label }, titled(action.label.split(" ").at(-1) ?? ""));
   const support = mine.find(({ kind }) => kind === "support");
   const otherWays = table && (table.entersFaces || (task.system === "complex" && table.sheets().length > 1));
   return [
-    mine.filter(obvious).map(press),
+    main && press(main, { class: "main big", "data-key": main.kind === "roll" ? "roll" : main.label }),
+    levels.length > 0 && part(levels[0].label.replace(/ \S+$/, "…"), h("div.levels", levels.map(level))),
     row(
-      mine.filter((action) => !obvious(action)).map(press),
+      mine.filter((action) => action !== main && !levels.includes(action)).map((action) => press(action)),
       table && support && button("Support in writing", () => fillIn(support)),
       otherWays && rolls.length === 1 && button("Roll another way", () => fillIn(rolls[0])),
     ),

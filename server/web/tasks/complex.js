@@ -86,7 +86,7 @@ function modifiers(task, desk) {
 
 /** @param {ComplexTask} task @param {Table} [desk] */
 function clues(task, desk) {
-  const gate = (/** @type {string | null | undefined} */ text) => text && h("span.quiet", ` Gate: ${text}`);
+  const gate = (/** @type {string | null | undefined} */ text) => text && h("span.quiet", `Gate: ${text}`);
   const found = task.clues_found.map((clue) => h("li", h("span.words", clue.text, gate(clue.gate))));
   const hidden = (task.prepared.clues ?? []).map(({ step, ...clue }) => {
     const remove = () => desk?.send({ type: "remove_clue", task: task.id, step });

@@ -1,0 +1,169 @@
+// Every command of the protocol can be given from the page.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { DESKTOP, PHONE, setUp } from "./support/browser.js";
+import { COMMANDS } from "./support/schema.js";
+
+const { server, seated } = setUp();
+
+/** These are pressed in `seats.test.js`. */
+const ABOUT_SEATS = ["change_role", "remove_seat", "renew_invite", "answer_request"];
+
+/** Taps through to a form, fills it in and submits it. */
+async function fillIn(someone, taps, fields, submit = "Save") {
+  for (const name of taps) await someone.tap(name);
+  for (const [label, value] of Object.entries(fields)) {
+    if (value === true) await someone.field(label).check();
+    else if (value.option) await someone.field(label).selectOption(value.option);
+    else await someone.type(label, value);
+  }
+  await someone.submit(submit);
+}
+
+async function keepHouse(gm, mira) {
+  await gm.tap("Menu");
+  await gm.sees("Table settings");
+  await gm.look("menu");
+  await fillIn(gm, ["Table settings"], { "Players may enter the faces of real dice": true });
+  await fillIn(gm, ["Menu", "Session"], {}, "Start a new session");
+  await fillIn(gm, ["Menu", "Session"], { "Name (optional)": "The Tomb" }, "Name this session");
+  await mira.sees("Session 1: The Tomb");
+  await gm.say("/note The abbot lies");
+  await mira.say("/w gm Is he lying?");
+  await mira.say("I listen.");
+
+  for (const name of ["Menu", "Characters", "Add a character"]) await mira.tap(name);
+  await mira.type("Character’s name", "Ash");
+  for (const [noun, fields] of Object.entries({
+    skill: { Skill: "Athletics" },
+    trait: { Name: "Sure-footed" },
+    penalty: { Name: "Bad knee" },
+    background: { Background: "Temple thief" },
+    roll: { "Roll’s name": "Dagger", Dice: "1d4+2" },
+  })) {
+    await mira.tap(`Add a ${noun}`);
+    for (const [label, text] of Object.entries(fields)) await mira.type(label, text);
+  }
+  await mira.look("sheet");
+  await mira.submit("Save");
+  await mira.tap("Dagger");
+  await gm.hears(/Mira rolls.*Dagger/);
+  await gm.tap("Tray");
+  await gm.unfold("Real dice");
+  await gm.look("tray-gm");
+  const faces = { Dice: "2d6", "Faces of real dice, if you rolled your own": "6, 5", "Roll for": { option: "Tom" } };
+  await fillIn(gm, [], faces, "Roll");
+  await mira.hears(/Tom rolls.*= 11 \(entered by hand\)/);
+}
+
+async function runComplex(gm, mira) {
+  const setup = { Title: "Search the tomb", Steps: "9", Secrecy: { option: "Hidden total" } };
+  await fillIn(gm, ["New task", "Complex task: long work"], setup, "Save as a private draft");
+  await fillIn(gm, ["New task", "Edit or discard Search the tomb", "Edit"], { Steps: "8" }, "Save as a private draft");
+  for (const name of ["New task", "Search the tomb"]) await gm.tap(name);
+  await mira.sees("of ? Steps");
+
+  await fillIn(mira, ["Claim relevance", "Temple thief"], {}, "Claim");
+  await mira.tap("Withdraw “Temple thief”");
+  await fillIn(mira, ["Claim relevance"], { "Your skill, background or ability": "Luck" }, "Claim");
+  await gm.tap("Decline Ash's claim");
+  await fillIn(mira, ["Claim relevance", "Temple thief"], {}, "Claim");
+  await fillIn(gm, ["Rule on Temple thief"], { "Unique +3": true }, "Grant");
+  await fillIn(gm, ["More", "Grant relevance"], { "Why (optional)": "A map" });
+  await mira.sees("does not stack");
+  await fillIn(
+    gm,
+    ["Obstacle"],
+    { "What is in the way (optional)": "Dust", "Every roll until lifted": true },
+    "Add it",
+  );
+  await fillIn(gm, ["More", "Say what would earn relevance"], { "General +1": "Any lore" });
+  await fillIn(gm, ["More", "Add a hidden clue"], { "At Step": "7", "They find": "A false wall" });
+  await fillIn(gm, ["More", "Choose who takes part"], { Mira: true, Tom: true });
+  await fillIn(gm, ["More", "Name the roller"], { "Who rolls": { option: "Mira" } });
+  await fillIn(gm, ["More", "Change the time unit"], { "Time unit": "2 Weeks" });
+  await fillIn(gm, ["More", "Set the deadline"], { "Time units from the start (empty for none)": "12" });
+  await fillIn(mira, ["Roll another way"], { "Faces of real dice, if you rolled your own": "1 2" }, "Roll");
+  await fillIn(gm, ["More", "Score the latest roll again"], { "Add to the total": "5" }, "Score it again");
+  await mira.sees("the next Step needs no roll");
+  await gm.look("complex-full");
+  await gm.tap("More");
+  await gm.sees("Correct the progress");
+  await gm.look("task-menu");
+  await fillIn(gm, ["Correct the progress"], { "Steps done": "3" });
+
+  for (const name of ["Lift Dust", "Remove the clue at Step 7", "More", "Hold while I narrate"]) await gm.tap(name);
+  await mira.sees("Waiting for the GM, who is narrating.");
+  await gm.tap("Let them go on");
+  await fillIn(gm, ["Change A map"], {}, "Withdraw");
+  await fillIn(gm, ["Gate"], { "What must be done before the work goes on": "Find a lamp" }, "Add it");
+  await gm.tap("Clear the gate: Find a lamp");
+  await fillIn(gm, ["Windfall"], {}, "Grant it");
+  await fillIn(gm, ["More", "Rename"], { Title: "Search the crypt" }, "Rename");
+
+  await gm.page.evaluate((seat) => (location.hash += `&history=replay&as=${seat}`), mira.received[0].state.you.seat);
+  await gm.sees("of ? Steps");
+  await gm.tap("Table");
+  await fillIn(gm, ["More", "Reveal"], {}, "Reveal");
+  await mira.sees("4 of 8 Steps");
+  await fillIn(gm, ["More", "Abandon"], {}, "Abandon");
+  await fillIn(gm, ["New task", "Complex task: long work"], { Title: "A slip" }, "Open the task");
+  await gm.tap("Undo", gm.card("A slip"));
+  await gm.submit("Undo");
+}
+
+async function runDynamic(gm, mira, tom) {
+  for (const name of ["New task", "Dynamic task: a tense scene"]) await gm.tap(name);
+  await gm.field("3").check();
+  await gm.sees("53%", gm.here);
+  await gm.look("dynamic-setup");
+  await fillIn(gm, [], { Title: "The cliff", "Suggested skill": "Climbing", 2: true }, "Open the task");
+  await gm.tap("Tom");
+  await gm.card("The cliff").waitFor();
+  await gm.tap("More", gm.card("The cliff"));
+  for (const name of ["Change the lead", "Ash (Mira)"]) await gm.tap(name);
+  await fillIn(gm, ["More", "Change the terms"], { Difficulty: { option: "Stiff −2" } });
+  await fillIn(mira, ["Declare a skill", "Athletics"], {}, "Declare");
+  await mira.tap("Take back the declaration");
+  await fillIn(mira, ["Declare a skill", "Athletics"], { "Sure-footed +1": true }, "Declare");
+  await gm.tap("Accept Athletics");
+  for (const name of ["Support as Tom", "Withdraw Tom's support", "Support as Tom"]) await tom.tap(name);
+  await gm.sees("Said aloud");
+  await tom.control("Withdraw Tom's support").waitFor();
+  await gm.tap("+2");
+  await mira.sees("Tom's help");
+  await gm.tap("Dismiss");
+  await gm.page.locator(".rating [aria-pressed=true]").waitFor({ state: "detached" });
+  await gm.tap("+1");
+  await fillIn(gm, ["Modifier"], { Modifier: "1" }, "Add it");
+  await mira.sees("This check +0");
+  for (const faces of ["6 4", "7 4"]) {
+    await fillIn(mira, ["Roll another way"], { "Faces of real dice, if you rolled your own": faces }, "Roll");
+    if (faces === "6 4") await fillIn(gm, ["Declare a skill", "Athletics"], {}, "Declare");
+  }
+  await fillIn(gm, ["Open a follow-up"], { Title: "The ledge" }, "Open the task");
+  await tom.sees("follow-up");
+  for (const name of ["New task", "Another “The cliff”", "Tom"]) await gm.tap(name);
+  await tom.sees("Tom leads");
+  await tom.hears("The cliff");
+
+  await fillIn(mira, ["Menu", "Characters", "Ash (Mira)", "Retire this character"], {}, "Retire");
+  await fillIn(gm, ["Menu", "Session"], {}, "End it");
+}
+
+for (const device of [DESKTOP, PHONE]) {
+  test(`every command is within reach at ${device.viewport.width} px`, async () => {
+    const table = await server.table("The Desk", "Mira", "Tom");
+    const people = [];
+    for (const name of ["Gwen", "Mira", "Tom"]) people.push(await seated(table, name, device));
+    for (const play of [keepHouse, runComplex, runDynamic]) await play(...people);
+    const logged = new Set((await table.entries()).map(({ id }) => id));
+    const accepted = people.flatMap(({ sent }) => sent.filter(({ id }) => id && logged.has(id)));
+    const given = new Set([...ABOUT_SEATS, ...accepted.map(({ command }) => command.type)]);
+    assert.deepEqual(
+      COMMANDS.filter((type) => !given.has(type)),
+      [],
+    );
+  });
+}

@@ -1,0 +1,56 @@
+// How the page is served: its size, its headers and its first round of requests.
+
+import assert from "node:assert/strict";
+import { readFileSync, readdirSync } from "node:fs";
+import { get } from "node:http";
+import { join, posix, relative } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { after, before, test } from "node:test";
+import { ROOT, Server } from "./support/server.js";
+
+const WEB = join(ROOT, "server/web");
+const server = new Server();
+before(() => server.start());
+after(() => server.close());
+
+test("all of the page is under 100 KB as it is sent", async (t) => {
+  const files = readdirSync(WEB, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  let bytes = 0;
+  for (const { parentPath, name } of files) {
+    const url = new URL(`app/${relative(WEB, join(parentPath, name))}`, server.url);
+    const reply = await new Promise((resolve) => get(url, { headers: { "accept-encoding": "gzip" } }, resolve));
+    assert.equal(reply.statusCode, 200, name);
+    bytes += (await buffer(reply)).length;
+  }
+  t.diagnostic(`${files.length} files, ${bytes} bytes`);
+  assert.ok(bytes < 100_000);
+});
+
+test("the page has a strict policy, and is not sent again unless it changed", async () => {
+  const { headers } = await fetch(server.url);
+  assert.match(headers.get("content-security-policy"), /default-src 'self'/);
+  assert.doesNotMatch(headers.get("content-security-policy"), /unsafe-/);
+  assert.equal(headers.get("x-content-type-options"), "nosniff");
+  assert.equal(headers.get("referrer-policy"), "no-referrer");
+  const status = async (path, tag) => (await fetch(server.url + path, { headers: { "if-none-match": tag } })).status;
+  assert.equal(await status("", headers.get("etag")), 304);
+  assert.equal(await status("app/main.js", headers.get("etag")), 200);
+  assert.equal(await status("app/..%2FCargo.toml", ""), 404);
+});
+
+test("a link too long for a QR code is refused with the cause", async () => {
+  const response = await fetch(`${server.url}api/qr`, { method: "POST", body: "x".repeat(5000) });
+  assert.equal(response.status, 400);
+  assert.match((await response.json()).message, /too long/);
+});
+
+test("index.html preloads just the modules that main.js needs at once", () => {
+  const found = (file, pattern) =>
+    [...readFileSync(join(WEB, file), "utf8").matchAll(pattern)].map((match) => match[1]);
+  const needed = new Set(["main.js"]);
+  for (const file of needed) {
+    for (const path of found(file, /^import [^;]*"(.+)";/gm)) needed.add(posix.join(posix.dirname(file), path));
+  }
+  const preloaded = found("index.html", /"modulepreload" href="app\/(.+?)"/g);
+  assert.deepEqual(["main.js", ...preloaded].sort(), [...needed].sort());
+});
