@@ -8,7 +8,7 @@ use rollbook_protocol::{
     ledger::{Entry, Record, TableSecret, Viewer},
     refusal::Decided,
     table::{Command, Event, Request, State, TableEvent, View},
-    tasks::{Happening, Recheck},
+    tasks::{Happening, PlayView, Recheck, Secrecy},
     wire::Line,
 };
 use rollbook_tests::game::{Chooser, GM, Game, Group, Mix, Step};
@@ -81,6 +81,29 @@ fn a_live_view_equals_the_fold_of_that_seats_export() {
             }
         }
     }
+}
+
+#[test]
+fn players_and_the_gm_agree_on_a_task_that_hides_nothing() {
+    let (mut group, mut revealed) = (Group::new(21, Mix::Everything), 0);
+    while group.game.seq() < 5 * ENTRIES {
+        let step = group.next_step();
+        let Ok(entry) = group.take(&step) else { continue };
+        let Some(id) = entry.event().task() else { continue };
+        let [known, whole] = [false, true].map(|gm| {
+            let state = group.game.table.state(gm);
+            let task = state.tasks.get(id).filter(|task| task.secrecy == Secrecy::Open);
+            task.map(|task| task.view(&state.roster, gm)).map(|mut card| {
+                if let PlayView::Complex(work) = &mut card.play {
+                    work.prepared = Default::default();
+                }
+                (card.title, card.status, card.held, card.play)
+            })
+        });
+        assert_eq!(known, whole, "after {}", entry.sentence());
+        revealed += u32::from(entry.event().kind() == "revealed");
+    }
+    assert!(revealed > 5, "{revealed} tasks were revealed");
 }
 
 /// Blanks every hash, digest, key and promise.
