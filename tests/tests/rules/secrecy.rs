@@ -151,7 +151,9 @@ impl Twins {
 
     /// What happens in the twin in place of `entry`: other dice, other Steps, or quite another secret.
     fn counterpart(&mut self, request: &Request, entry: &Entry) -> Decided<(Record, Entry)> {
-        if !self.hidden(entry) {
+        // By the task's secrecy too, so that an entry which ought to have a secret part and has none is found out.
+        let blind = matches!(&**entry.event(), Event::Task(event) if event.secrecy == Secrecy::Blind);
+        if !self.hidden(entry) && (!blind || self.twin.viewer(self.seat).gm) {
             return self.twin.decide(request);
         }
         let mut request = request.clone();
@@ -220,7 +222,7 @@ impl Twins {
         }
     }
 
-    /// Whatever anyone tries, the seat tries too, also on the latest entries, and must get the same refusal.
+    /// Whatever anyone tries, the seat tries too, also on the latest entries and on every task, and must get the same refusal.
     fn asks_the_same(&mut self, request: &Request) {
         let seq = self.twin.seq().saturating_sub(self.rng.u64(..6));
         let probes = [
@@ -228,7 +230,9 @@ impl Twins {
             json!({"type": "undo", "seq": seq}),
             json!({"type": "spend_time", "task": seq}),
         ];
-        let probes = probes.into_iter().map(|probe| from_value::<Command>(probe).unwrap());
+        let tasks = self.group.game.table.state(true).tasks.shown().filter(|_| !self.twin.viewer(self.seat).gm);
+        let on_tasks = tasks.map(|task| json!({"type": "spend_time", "task": task.id}));
+        let probes = probes.into_iter().chain(on_tasks).map(|probe| from_value::<Command>(probe).unwrap());
         for command in probes.chain([request.command.clone()]) {
             let probe = Request { seat: self.seat, command, ..request.clone() };
             assert_eq!(self.group.game.decide(&probe).err(), self.twin.decide(&probe).err(), "{probe:?}");
