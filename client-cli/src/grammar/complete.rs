@@ -10,6 +10,9 @@ use super::{
     words,
 };
 
+/// Options that were settled when the table was opened.
+const SETTLED: [&str; 3] = ["table", "home", "json"];
+
 /// Where the last word of `line` starts, and what it could be finished as.
 pub fn complete(line: &str, view: &View) -> (usize, Vec<String>) {
     let start = line.trim_end_matches(|c: char| !c.is_whitespace()).len();
@@ -29,9 +32,12 @@ pub fn complete(line: &str, view: &View) -> (usize, Vec<String>) {
     }
     let all = match wanting {
         Some(option) => values(option, view),
-        None if begun.starts_with('-') => {
-            path.options().filter_map(Arg::get_long).map(|long| format!("--{long}")).collect()
-        }
+        None if begun.starts_with('-') => path
+            .options()
+            .filter_map(Arg::get_long)
+            .filter(|long| !SETTLED.contains(long))
+            .map(|long| format!("--{long}"))
+            .collect(),
         None if path.leaf().has_subcommands() => {
             let names = path.leaf().get_subcommands().map(|command| command.get_name().into());
             names.chain((path.0.len() == 1).then(|| "help".into())).collect()

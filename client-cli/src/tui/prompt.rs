@@ -90,7 +90,7 @@ impl Prompt {
     }
 
     pub fn draw(&self, frame: &mut Frame, area: Rect) {
-        frame.render_widget("> ", area);
+        frame.render_widget(Paragraph::new("> "), area);
         let area = area.intersection(Rect { x: area.x + 2, ..area });
         let scroll = self.input.visual_scroll(area.width.saturating_sub(1).into());
         frame.render_widget(Paragraph::new(self.input.value()).scroll((0, scroll as u16)), area);

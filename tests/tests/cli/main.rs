@@ -1,0 +1,10 @@
+//! `rollbook`: its parser and screens in this process, and the real program against a real server.
+
+mod device;
+mod history;
+mod lines;
+mod night;
+mod offline;
+mod parser;
+mod screens;
+mod seats;
