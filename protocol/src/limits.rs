@@ -69,3 +69,6 @@ pub const IDLE_ARCHIVE_SECONDS: u64 = 600;
 pub const SEARCH_WORDS: usize = 20;
 /// Excel's limit is 32,767. Longer text goes on in further rows.
 pub const CSV_CELL_CHARS: usize = 16_000;
+
+// The command line.
+pub const SCRIPT_BYTES: usize = 16 << 20;

@@ -5,6 +5,7 @@ use std::{fmt::Display, time::Duration};
 use reqwest::{Body, Method, RequestBuilder, Response, StatusCode, Upgraded, header, redirect};
 use rollbook_protocol::{
     api::{About, AskForSeat, Asked, Created, Doorway, Entries, Grant, Invites, Listed, NewSeat, NewTable, NewWebhook},
+    history::StateQuery,
     ids::{SeatId, Seq, TableId},
     refusal::Refusal,
     table::View,
@@ -119,8 +120,8 @@ impl Api {
     }
 
     /// Now or after the entry `at`; for a GM, as another seat saw it.
-    pub async fn state(&self, table: TableId, at: Option<Seq>, seat: Option<SeatId>) -> Result<View> {
-        self.read(table, "state", &[("at", at), ("as", seat.map(|seat| seat.0))]).await
+    pub async fn state(&self, table: TableId, at: Option<Seq>, as_seat: Option<SeatId>) -> Result<View> {
+        self.read(table, "state", &StateQuery { at, as_seat }).await
     }
 
     /// Any of a table's reports: `history`, `stats`, `sessions` or `recap`.

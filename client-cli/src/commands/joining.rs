@@ -54,7 +54,7 @@ pub enum Joining {
     },
     /// Follow the table's server to a new address
     Moved {
-        /// The new address, or any link that has it. Your seat's token is sent there
+        /// The new address, or any link that has it. Your tokens and any host key go there from now on
         address: String,
     },
     /// Forget a seat on this device; it stays at the table
@@ -110,7 +110,8 @@ impl Joining {
             Self::Moved { address: typed } => {
                 let old = context.seat()?;
                 let new = Kept { server: address(&typed)?, ..old.clone() };
-                new.api()?.state(new.table, None, None).await?;
+                let found = new.api()?.state(new.table, None, None).await;
+                found.with_context(|| format!("Your seat was not found at {}, so nothing has changed", new.server))?;
                 context.home.change(|all| {
                     let seats = all.seats.iter_mut().map(|kept| &mut kept.server);
                     let servers = seats.chain(all.hosts.iter_mut().map(|host| &mut host.server));

@@ -67,7 +67,7 @@ impl Kept {
 impl Remembered {
     /// By `NAME@TABLE`, by either half, or by the table's id. With nothing typed, the one in use.
     pub fn seat(&self, typed: Option<&str>) -> Result<&Kept> {
-        let (Some(first), Some(typed)) = (self.seats.first(), typed) else {
+        let Some(typed) = typed.filter(|typed| !typed.trim().is_empty() && !self.seats.is_empty()) else {
             let none = "This device has no seat yet. Join a table with `rollbook join LINK NAME`.";
             return Ok(self.seats.first().ok_or_else(|| Code::NotFound.because(none))?);
         };
@@ -78,7 +78,7 @@ impl Remembered {
             .or_else(|_| by(&|kept| kept.table_name.clone()))
             .or_else(|_| by(&|kept| format!("{} {}", kept.table, kept.name)))
             .or_else(|_| by(&|kept| format!("{} @ {}", kept.name, kept.table_name)));
-        Ok(found.or_else(|refusal| if typed.trim().is_empty() { Ok(first) } else { Err(refusal) })?)
+        Ok(found?)
     }
 
     /// Makes it the one in use.

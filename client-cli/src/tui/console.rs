@@ -1,6 +1,6 @@
 //! The real terminal, which is put back as it was on any way out.
 
-use std::{io, panic};
+use std::{io, panic, thread};
 
 use crossterm::{
     cursor::Show,
@@ -77,7 +77,10 @@ impl Console {
 
 impl Drop for Console {
     fn drop(&mut self) {
-        reset_modes();
-        _ = ratatui::try_restore();
+        // The panic hook has restored it, and doing so again would move the cursor up over the message.
+        if !thread::panicking() {
+            reset_modes();
+            _ = ratatui::try_restore();
+        }
     }
 }

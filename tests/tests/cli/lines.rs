@@ -33,7 +33,7 @@ fn a_script_with_a_slip_is_not_begun_and_one_that_is_refused_stops_there() {
     assert_eq!((ada.run("play early.txt --keep-going").status.code(), said()), (Some(1), 3));
 
     fs::write(ada.path("wide.txt"), b"\xff\xfes\0a\0y\0").unwrap();
-    assert!(ada.fails("play wide.txt")["message"].as_str().unwrap().contains("UTF-8"));
+    assert!(text(&ada.run("play wide.txt").stderr).starts_with("Line 1: That is not plain text in UTF-8"));
 }
 
 #[test]

@@ -1,20 +1,19 @@
 //! Playing line by line: one move, a stream of them, or only watching.
 
-use std::{
-    io::{self, BufRead, Read},
-    path::PathBuf,
-    thread,
-};
+mod input;
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use std::{io, path::PathBuf};
+
+use anyhow::Result;
 use clap::Subcommand;
+pub use input::Typed;
 use rollbook_protocol::wire::{Line, ServerFrame};
 use tokio::sync::mpsc;
 
 use crate::{
     client::Update,
-    commands::{Context, Reported, open_file},
-    grammar::{self, Cli, Verb},
+    commands::{Context, Reported},
+    grammar::{Cli, Verb},
     moves::Move,
     show::{
         Row, Tone, entry,
@@ -24,9 +23,6 @@ use crate::{
     sitting::Sitting,
     tui,
 };
-
-const SCRIPT_BYTES: u64 = 16 << 20;
-const LINE_BYTES: u64 = rollbook_protocol::limits::FRAME_BYTES as u64;
 
 #[derive(Debug, Subcommand)]
 pub enum Live {
@@ -47,31 +43,6 @@ pub enum Live {
         #[arg(long, short = 'n', default_value_t = 10, value_name = "COUNT")]
         last: usize,
     },
-}
-
-/// A line at the table, read.
-pub enum Typed {
-    Nothing,
-    Quit,
-    Help(Vec<Row>),
-    Command(Box<Cli>),
-}
-
-impl Typed {
-    pub fn read(line: &str) -> Result<Self> {
-        if ["quit", "exit"].contains(&line.trim().trim_start_matches('/').to_lowercase().as_str()) {
-            return Ok(Self::Quit);
-        }
-        let cli = match grammar::parse_line(line) {
-            Ok(Some(cli)) => cli,
-            Ok(None) => return Ok(Self::Nothing),
-            Err(help) if !help.use_stderr() => return Ok(Self::Help(Row::lines(Tone::Plain, &help.to_string()))),
-            Err(error) => return Err(error.into()),
-        };
-        let same_seat = cli.table.is_none() && cli.home.is_none();
-        ensure!(same_seat, "Inside `play` the seat is settled. Give --table or --home to `play` itself.");
-        Ok(Self::Command(Box::new(cli)))
-    }
 }
 
 fn tell(out: &Out, line: Box<Line>) -> io::Result<()> {
@@ -113,54 +84,15 @@ impl Live {
                 }
             }
             Self::Play { file: Some(file), keep_going, .. } if file.as_os_str() != "-" => {
-                let script = read_script(&context.out, file)?;
-                Table::open(context, 0).await?.play(lines_of(io::Cursor::new(script)), keep_going).await
+                let script = input::script(&context.out, file)?;
+                Table::open(context, 0).await?.play(input::follow(io::Cursor::new(script)), keep_going).await
             }
             Self::Play { plain: false, .. } if tui::is_possible(&context.out) => tui::play(context).await,
             Self::Play { .. } => {
-                Table::open(context, 0).await?.play(lines_of(io::BufReader::new(io::stdin())), true).await
+                Table::open(context, 0).await?.play(input::follow(io::BufReader::new(io::stdin())), true).await
             }
         }
     }
-}
-
-/// The log keeps everything, so a script with a slip in it is not begun.
-fn read_script(out: &Out, file: PathBuf) -> Result<String> {
-    let (mut script, name) = (String::new(), file.display());
-    let read = open_file(&file)?.take(SCRIPT_BYTES + 1).read_to_string(&mut script);
-    let bytes = read.with_context(|| format!("Cannot read {name}; save it as plain UTF-8 text"))?;
-    ensure!(bytes as u64 <= SCRIPT_BYTES, "{name} is over {} MiB. Pipe it into `play`.", SCRIPT_BYTES >> 20);
-    let slips = (1..).zip(script.lines()).filter_map(|(number, line)| Some((number, Typed::read(line).err()?)));
-    match slips.take(5).inspect(|(number, error)| out.failure(error, Some(*number))).count() {
-        0 => Ok(script),
-        _ => Err(anyhow!("Nothing in {name} was played. Mend it and try again.")),
-    }
-}
-
-/// On a thread of its own, because a read of standard input cannot be cancelled.
-fn lines_of(mut source: impl BufRead + Send + 'static) -> mpsc::Receiver<Result<String>> {
-    let (sender, lines) = mpsc::channel(1);
-    let mut next = move || -> Result<Option<String>> {
-        let mut bytes = Vec::new();
-        let length = (&mut source).take(LINE_BYTES).read_until(b'\n', &mut bytes)? as u64;
-        if length == LINE_BYTES && !bytes.ends_with(b"\n") {
-            source.skip_until(b'\n')?;
-            return Err(anyhow!("That line is over {} KiB. Shorten it.", LINE_BYTES >> 10));
-        }
-        let line = String::from_utf8(bytes).ok().filter(|line| !line.contains('\0'));
-        let line = line.context("That line is not UTF-8 text.")?;
-        ensure!(!line.trim_end().contains('\r'), "These lines end in a bare CR. Save them with LF or CRLF.");
-        Ok((length > 0).then_some(line))
-    };
-    thread::spawn(move || {
-        while let Some(line) = next().transpose() {
-            let broken = line.as_ref().is_err_and(|error| error.is::<io::Error>());
-            if sender.blocking_send(line).is_err() || broken {
-                break;
-            }
-        }
-    });
-    lines
 }
 
 /// A sitting whose entries are printed as they come.
