@@ -59,8 +59,8 @@ async function keepHouse(gm, mira) {
 
 async function runComplex(gm, mira) {
   const setup = { Title: "Search the tomb", Steps: "9", Secrecy: { option: "Hidden total" } };
-  await fillIn(gm, ["New task", "Complex task: long work"], setup, "Save as a private draft");
-  await fillIn(gm, ["New task", "Edit or discard Search the tomb", "Edit"], { Steps: "8" }, "Save as a private draft");
+  await fillIn(gm, ["New task", "Complex task: long work"], setup, "Save as draft");
+  await fillIn(gm, ["New task", "Edit or discard Search the tomb", "Edit"], { Steps: "8" }, "Save as draft");
   for (const name of ["New task", "Search the tomb"]) await gm.tap(name);
   await mira.sees("of ? Steps");
 

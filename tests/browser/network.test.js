@@ -9,6 +9,7 @@ import { HOST_KEY } from "./support/server.js";
 
 const { server, seated } = setUp();
 const rollsIn = async (table) => (await table.entries()).filter(({ event }) => event.type === "dice_rolled");
+const chatter = (count) => Array.from({ length: count }, (_, place) => ({ type: "say", text: `line ${place}` }));
 const commands = ({ sent }) => sent.filter(({ type }) => type === "command");
 const settled = ({ page }) => page.locator("[aria-busy]").waitFor({ state: "detached" });
 const shownSeqs = ({ page }) => page.$$eval(".feed .line", (lines) => lines.map((line) => Number(line.dataset.key)));
@@ -48,13 +49,27 @@ test("a phone that wakes finds its socket dead, and gets each missed entry once"
   assert.deepEqual(await shownSeqs(mira), [1, 2, 3, 4]);
 });
 
+test("a seat that has missed thousands of entries skips to the tail", async (t) => {
+  const { proxy, table, mira } = await behindProxy(t);
+  proxy.cut("Mira");
+  const end = await server.act(table, ...chatter(2100));
+  proxy.mend("Mira");
+  await mira.hears("line 2099");
+  assert.deepEqual(
+    await shownSeqs(mira),
+    Array.from({ length: 50 }, (_, place) => end - 49 + place),
+  );
+  await mira.tap("d6");
+  await mira.hears("Mira rolls: 1d6");
+});
+
 test("presses made while the server is down are sent in order when it is back", async () => {
   const table = await server.table("Restart", "Mira");
   const mira = await seated(table, "Mira");
   await mira.page.waitForLoadState("networkidle");
   await server.kill();
   await mira.sees("Offline.");
-  for (const dice of ["d4", "d8", "d4"]) await mira.tap(dice);
+  for (const dice of ["d4", "d8", "d4"]) await mira.control(dice).click();
   await mira.tap("Tray");
   await mira.type("Dice", "3d6");
   await mira.tap("Roll");
@@ -87,7 +102,7 @@ test("a log that was rolled back is noticed, and the earlier receipt is kept", a
 
 test("a long log opens at its tail and pages back, each entry once, while more arrive", async () => {
   const table = await server.table("Long", "Mira");
-  const chatter = (count) => Array.from({ length: count }, (_, place) => ({ type: "say", text: `line ${place}` }));
+
   const end = await server.act(table, ...chatter(700));
   const mira = await seated(table, "Mira");
   assert.deepEqual((await shownSeqs(mira)).length, 50);

@@ -88,8 +88,7 @@ async function hunt({ gm, mira, tom, sol }) {
 async function loseTheNetwork({ gm, mira, tom }, proxy) {
   proxy.cut("Mira");
   await mira.sees("Offline.");
-  await mira.tap("Spend a day");
-  await mira.tap("Spend a day");
+  await mira.control("Spend a day").click({ clickCount: 3 });
   await mira.sees("1 move will be sent when you are back.");
   await mira.look("offline");
   await tom.say("Mira, are you still there?");

@@ -71,6 +71,17 @@ test("half-typed text and its focus outlast other people's moves", async () => {
   await interrupted(mira.field("Your skill, background or ability"), "2 days spent");
 });
 
+test("a field that is missing is shown, even if it was folded away", async () => {
+  const gm = await seated(await server.table("Folded"), "Gwen");
+  for (const name of ["New task", "Complex task: long work"]) await gm.tap(name);
+  await gm.type("Title", "Hunt");
+  await gm.unfold("Clues");
+  await gm.tap("Add a clue");
+  await gm.unfold("Clues");
+  await gm.tap("Open the task");
+  await gm.page.locator("textarea:focus").waitFor();
+});
+
 test("dice show their odds as they are typed, and a mistake is marked and kept", async () => {
   const mira = await seated(await server.table("Dice", "Mira"), "Mira", PHONE);
   await mira.type("Message", "/r 2D6 − 1");

@@ -32,7 +32,7 @@ function setUp(table, title, { fields, read }, old) {
     const draft = await table.send({ type: "save_draft", open, prepared });
     return table.send({ type: "open_draft", draft }).finally(() => table.send({ type: "discard_draft", draft }));
   };
-  ask(title, fields, { "Open the task": open, "Save as a private draft": saveDraft });
+  ask(title, fields, { "Open the task": open, "Save as draft": saveDraft });
 }
 
 /** @param {Table} table @param {Draft} draft */

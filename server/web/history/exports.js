@@ -38,7 +38,7 @@ export function exports({ table }) {
     part(
       "Check the dice yourself",
       h("p", "Download your receipt, then the JSON Lines, and run:"),
-      h("p.card", h("code", "rollbook verify rollbook.jsonl --receipt receipt.json")),
+      h("p.card", h("code", "rollbook verify rollbook.jsonl ", h("span", "--receipt receipt.json"))),
       h(
         "div.grid.wide",
         tile("Receipt", "The last entry that this browser saw, and your rolls as it sent them", current),

@@ -1,6 +1,6 @@
 // Replay: the table after any entry, as a seat was allowed to see it then.
 
-import { button, fold, messageOf, row } from "../kit/controls.js";
+import { button, fold, messageOf } from "../kit/controls.js";
 import { dialog } from "../kit/dialog.js";
 import { draw, h } from "../kit/dom.js";
 import { select } from "../kit/fields.js";
@@ -72,7 +72,7 @@ export function replay({ table, asked, sessions, seq: end }) {
         line && ` · ${calendar.format(line.at)}`,
         as && ` · as ${view.you?.name ?? "an outsider"} saw it`,
       );
-      draw(caption, when, h("span", line?.text));
+      draw(caption, when, h("span.words", line?.text));
     } catch (error) {
       playing = false;
       draw(caption, h("span.problem", messageOf(error)));
@@ -110,5 +110,5 @@ export function replay({ table, asked, sessions, seq: end }) {
   session.oninput = () => seek(session.read());
   seek(start);
   const options = fold("Session, speed and viewer", h("div.grid", session, pace, table.gm && viewer));
-  return [h("div.card.stack", scrubber, row(transport), caption, options), scene];
+  return [h("div.card.stack", scrubber, transport, caption, options), scene];
 }

@@ -9,10 +9,10 @@ import { seatFilter, sessionFilter } from "./filters.js";
 
 /** @import { DieFigures, Fairness, Figures, Statistics } from "protocol" */
 
-const VERDICTS = { too_few: ["Too few rolls", ""], fair: ["Looks fair", "good"], unusual: ["Unusual", "bad"] };
+const VERDICTS = { too_few: () => null, fair: () => badge("Fair", "good"), unusual: () => badge("Unusual", "bad") };
 
 /** @param {Fairness} fairness */
-const verdict = ({ verdict, text }) => h("p", badge(VERDICTS[verdict][0], VERDICTS[verdict][1]), " ", text);
+const verdict = ({ verdict, text }) => h("p", VERDICTS[verdict](), " ", text);
 
 /** @param {DieFigures} die */
 function dieChart({ sides, count, faces, mean, expected, fairness }) {

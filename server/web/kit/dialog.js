@@ -47,6 +47,10 @@ export function form(fields, buttons, done) {
     });
   };
   const whole = h("form.stack", { onsubmit }, fields, problem, h("div.row.submit", submits));
+  // A browser cannot point at a field that is folded away, and would refuse the form without a word.
+  const unfold = (/** @type {Event} */ { target }) =>
+    /** @type {Element} */ (target).closest("details")?.setAttribute("open", "");
+  whole.addEventListener("invalid", unfold, true);
   return whole;
 }
 

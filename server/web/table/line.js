@@ -38,7 +38,7 @@ export function lineItem(line, fate, { table, time = clock, more } = {}) {
     attributes,
     h(
       "div.grow",
-      h("p.meta", h("b", line.by), h("time", time.format(line.at)), marks(line, fate)),
+      h("p.meta", h("b", line.by), h("time", time.format(line.at)), h("span", `#${line.seq}`), marks(line, fate)),
       rolls.length > 0 && rolls.length <= ROWS_SHOWN && h("p.rolls", rolls.map(faces)),
       sentence(line.event.type === "said" ? line.event.text : line.text),
       more,

@@ -42,7 +42,7 @@ export function complexOdds({ mean_units, median_units, p90_units, in_time }) {
     figure(rounded(mean_units), "on average"),
     figure(`${median_units}`, "half the time"),
     figure(`${p90_units}`, "9 times in 10"),
-    typeof in_time === "number" && figure(percent(in_time), "by the deadline"),
+    typeof in_time === "number" && figure(percent(in_time), "in time"),
   );
 }
 
@@ -76,7 +76,7 @@ function modifiers(task, desk) {
     return h(
       "li",
       h("b.amount", "?"),
-      h("span.grow", claim.reason, h("span.quiet", ` ${claim.who.name} ${note}`)),
+      h("span.grow", claim.reason, " ", h("span.quiet", `${claim.who.name} ${note}`)),
       rule,
     );
   });
@@ -107,7 +107,7 @@ export function complexCard(task, view, desk) {
     task.participants && view.seats.filter(({ id }) => task.participants?.includes(id)).map(({ name }) => name);
   const time = [
     task.units_spent ? `${titled(task.time_spent)} spent` : "No time spent yet",
-    task.deadline && `${task.units_spent} of ${counted(task.deadline, "time unit")} before the deadline`,
+    task.deadline && `deadline after ${counted(task.deadline, "time unit")}`,
     task.owed && open && "the next Step needs no roll",
   ];
   const tool = (/** @type {"windfall" | "obstacle" | "gate"} */ name) =>
@@ -117,7 +117,11 @@ export function complexCard(task, view, desk) {
     progress: [
       track(task),
       h("p.quiet", time.filter(Boolean).join(" · ")),
-      open && task.gates.map(({ text }) => h("p.notice", h("span", h("b", "Gate: "), text))),
+      // The line that says whom the table waits for names one gate already.
+      open &&
+        task.gates
+          .slice(task.held ? 0 : 1)
+          .map(({ text }) => h("p.notice", h("span", h("b", task.held ? "Gate: " : "Another gate: "), text))),
     ],
     details: [
       open && modifiers(task, desk),

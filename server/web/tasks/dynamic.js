@@ -15,14 +15,14 @@ const TONES = { disaster: "bad", partial: "middling", success: "good", extraordi
 /** @param {DynamicTask} task */
 function rounds({ rounds, checks, markers, status }) {
   const round = (/** @type {number} */ place) => {
-    const [check, name] = [checks[place], h("span", `Round ${place + 1}`)];
+    const [check, name] = [checks[place], h("small", `Round ${place + 1}`)];
     if (check) {
       const tone = check.result.endsWith("success") ? "good" : "bad";
-      return h(`li.round.${tone}`, name, h("b", check.roll.total), titled(check.result));
+      return h(`li.round.${tone}`, name, h("span", h("b", check.roll.total), " ", titled(check.result)));
     }
-    if (place < checks.length) return h("li.round", name, h("b", "?"), "Hidden");
+    if (place < checks.length) return h("li.round", name, "Hidden");
     const now = place === checks.length && status === "open";
-    return h(now ? "li.round.now" : "li.round", name, h("b", "·"), now ? "Now" : "To come");
+    return h(now ? "li.round.now" : "li.round", name, now ? "Now" : "To come");
   };
   const pips = Array.from({ length: 2 * rounds }, (_, place) => h(place < (markers ?? 0) ? "i.full" : "i"));
   return [

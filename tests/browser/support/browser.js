@@ -82,13 +82,14 @@ class Person {
 
   async tap(name, within) {
     this.taps++;
-    await this.control(name, within).click();
+    await this.control(name, within).and(this.page.locator(":not([aria-busy])")).click();
   }
 
   /** Taps a dialog's button, and waits for the dialog to close on success. */
   async submit(name) {
-    const control = await this.control(name).elementHandle();
-    await this.tap(name);
+    const dialog = this.page.locator("dialog[open]").last();
+    const control = await this.control(name, dialog).elementHandle();
+    await this.tap(name, dialog);
     await control.waitForElementState("hidden");
   }
 
