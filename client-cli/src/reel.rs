@@ -28,6 +28,9 @@ pub struct Reel {
 impl Reel {
     pub fn next_line(&mut self) -> Result<Option<Line>, Flaw> {
         while let Some(entry) = self.replay.step()? {
+            if self.session.is_some() && entry.open.session > self.session {
+                break;
+            }
             if entry.open.seq >= self.from && self.session.is_none_or(|session| entry.open.session == Some(session)) {
                 return Ok(Some(Line::from(&entry)));
             }

@@ -75,6 +75,14 @@ impl Sitting {
         while !sitting.is_live() {
             sitting.next_in_time().await?;
         }
+        let name = &sitting.view().room.settings.name;
+        if *name != sitting.kept.table_name {
+            // The name is only for choosing among seats, so play goes on if it cannot be saved.
+            _ = context.home.change(|all| {
+                let seats = all.seats.iter_mut().filter(|kept| kept.table == sitting.kept.table);
+                seats.for_each(|kept| kept.table_name.clone_from(name));
+            });
+        }
         Ok(sitting)
     }
 

@@ -54,6 +54,7 @@ pub enum ComplexMove {
         on: On,
     },
     /// Say what would earn each tier of relevance (GM)
+    #[command(arg_required_else_help = true)]
     Tiers {
         #[command(flatten)]
         tiers: TierWords,

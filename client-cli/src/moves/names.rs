@@ -44,13 +44,15 @@ pub fn pick_exactly<T>(noun: &str, typed: &str, all: impl IntoIterator<Item = Ca
     find(noun, Some(typed), all.into_iter().collect(), false)
 }
 
+type Test<'a, T> = &'a dyn Fn(&Candidate<T>) -> bool;
+
 fn find<T>(noun: &str, typed: Option<&str>, mut all: Vec<Candidate<T>>, partly: bool) -> Decided<T> {
     let (wanted, number) = (plain(typed.unwrap_or_default()), typed.and_then(|typed| values::seq(typed).ok()));
     let starts_at_a_word = |name: &str| {
         let mut tails = name.match_indices(' ').map(|(space, _)| &name[space..]).chain([name]);
         tails.any(|tail| plain(tail).starts_with(&wanted))
     };
-    let tests: [&dyn Fn(&Candidate<T>) -> bool; 3] =
+    let tests: [Test<T>; 3] =
         [&|it| typed.is_none() || number.is_some() && it.id == number, &|it| plain(&it.name) == wanted, &|it| {
             partly && number.is_none() && !wanted.is_empty() && starts_at_a_word(&it.name)
         }];

@@ -2,13 +2,13 @@
 
 use clap::Subcommand;
 use rollbook_protocol::{
-    ids::TaskId,
+    ids::{Seq, TaskId},
     refusal::{Code, Decided},
     require,
     table::{Command, TableCommand, View},
     tasks::{
         Action, PlayView, TaskCommand, TaskView,
-        complex::{ComplexCommand, Tier},
+        complex::{ComplexCommand, ComplexView, Tier},
         dynamic::DynamicCommand,
     },
     text,
@@ -153,6 +153,10 @@ fn to_rule_on<'a>(scene: &Scene<'a>, on: &On) -> Decided<(TaskId, &'a PlayView)>
     scene.task_where("task", on, pending).or_else(|_| scene.task(on).map(|task| (task.id, &task.play)))
 }
 
+fn open_claim(scene: &Scene, work: &ComplexView, typed: &Option<String>) -> Decided<Seq> {
+    pick("open claim", typed.as_deref(), work.claims.iter().map(|it| claim(scene, it)))
+}
+
 impl Withdrawal {
     fn command(self, scene: &Scene, on: &On) -> Decided<Command> {
         Ok(match self {
@@ -182,22 +186,25 @@ impl TaskMove {
         Ok(vec![match self {
             Self::Go { number, real, on } => return go(scene, number, real, on),
             Self::Open(open) => open.command(scene)?,
+            Self::Accept { who, tier: tier @ Some(_), on } => {
+                let ((task, work), who) = (scene.complex(&on)?, prose(&who));
+                let claim = match open_claim(scene, work, &who) {
+                    Err(none) if none.code == Code::NotFound => {
+                        pick("claim or relevance", who.as_deref(), work.relevance.iter().map(relevance))
+                    }
+                    claim => claim,
+                };
+                ComplexCommand::GrantClaim { task, claim: claim?, tier }.into()
+            }
             Self::Accept { who, tier, on } => match to_rule_on(scene, &on)? {
                 (task, PlayView::Complex(work)) => {
-                    let who = prose(&who);
-                    let claim = pick("open claim", who.as_deref(), work.claims.iter().map(|it| claim(scene, it)))
-                        .or_else(|refusal| {
-                            let granted = pick("relevance", who.as_deref(), work.relevance.iter().map(relevance));
-                            if tier.is_some() && refusal.code == Code::NotFound { granted } else { Err(refusal) }
-                        })?;
-                    ComplexCommand::GrantClaim { task, claim, tier }.into()
+                    ComplexCommand::GrantClaim { task, claim: open_claim(scene, work, &prose(&who))?, tier }.into()
                 }
                 (task, PlayView::Dynamic(_)) => DynamicCommand::RuleOnSkill { task, accept: true, reason: None }.into(),
             },
             Self::Decline { who, reason, on } => match to_rule_on(scene, &on)? {
                 (task, PlayView::Complex(work)) => {
-                    let claim =
-                        pick("open claim", prose(&who).as_deref(), work.claims.iter().map(|it| claim(scene, it)))?;
+                    let claim = open_claim(scene, work, &prose(&who))?;
                     ComplexCommand::DeclineClaim { task, claim, reason }.into()
                 }
                 (task, PlayView::Dynamic(_)) => DynamicCommand::RuleOnSkill { task, accept: false, reason }.into(),

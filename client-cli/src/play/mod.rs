@@ -4,7 +4,7 @@ mod input;
 
 use std::{io, path::PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Subcommand;
 pub use input::Typed;
 use rollbook_protocol::wire::{Line, ServerFrame};
@@ -76,6 +76,17 @@ pub async fn once(context: &Context, play: Move, acting_for: Option<&str>) -> Re
 
 impl Live {
     pub(crate) async fn run(self, context: &Context) -> Result<()> {
+        let plays = matches!(self, Self::Play { .. });
+        match self.attend(context).await {
+            // For a watcher this is the end of it, but a script would be left half played.
+            Err(error) if plays && is_closed_pipe(&error) => {
+                bail!("Play stopped early, because its output was closed.")
+            }
+            result => result,
+        }
+    }
+
+    async fn attend(self, context: &Context) -> Result<()> {
         match self {
             Self::Watch { last } => {
                 let mut table = Table::open(context, last).await?;

@@ -23,6 +23,10 @@ fn one_device_holds_several_seats_in_a_private_file() {
     ada.says("use ada@keep");
     assert_eq!(ada.json("say hi")["seq"], 6);
 
+    ada.says("settings --name Tower");
+    ada.says("say It has a new name");
+    assert_eq!(ada.json("use jo@tower")["table_name"], "Tower");
+
     let forgotten = ada.json("forget Jo");
     assert_eq!(ada.json_lines("tables").len(), 2);
     assert_eq!(join(&ada, &forgotten["link"])["name"], "Jo");
@@ -118,4 +122,23 @@ fn a_webhook_is_set_and_taken_away() {
     assert_eq!(ada.json("status")["webhook"], "outcomes");
     ada.says("webhook --off");
     assert_eq!(ada.json("status")["webhook"], Value::Null);
+}
+
+/// Elsewhere the system's own store decides what is trusted, and a test cannot add to it.
+#[cfg(target_os = "linux")]
+#[test]
+fn tls_is_used_with_a_trusted_certificate_and_no_other() {
+    let (ada, made) = (Device::new(), rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap());
+    let [cert, key] = ["cert.pem", "key.pem"].map(|name| ada.path(name).display().to_string());
+    fs::write(&cert, made.cert.pem()).unwrap();
+    fs::write(&key, made.signing_key.serialize_pem()).unwrap();
+    let server = Process::start(&["--tls-cert", &cert, "--tls-key", &key]);
+    let create = format!("create Keep --gm Ada --host {}#host={HOST_KEY}", server.api.base);
+    let succeeds = |arguments: &str, trusted: Option<&str>| {
+        let mut command = ada.command(arguments);
+        command.envs(trusted.map(|file| ("SSL_CERT_FILE", file))).env("NO_PROXY", "127.0.0.1");
+        command.output().unwrap().status.success()
+    };
+    assert!(server.api.base.starts_with("https:") && !succeeds(&create, None));
+    assert!(succeeds(&create, Some(&cert)) && succeeds("roll d6", Some(&cert)));
 }
