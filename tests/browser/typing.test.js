@@ -125,6 +125,9 @@ test("what was meant to be secret is never said aloud", async () => {
   await mira.field("Only me").check();
   await mira.submit("Roll");
   await mira.hears("privately");
+  await mira.tap("Tray");
+  assert.ok(await mira.field("Only me").isChecked());
+  await mira.tap("Close");
   await mira.tap(/^Entry/, mira.page.locator(".line", { hasText: "privately" }));
   await mira.tap("Reveal");
   await mira.submit("Reveal");

@@ -34,7 +34,9 @@ pub async fn start_with(config: Config, store: Arc<dyn Store>) -> Api {
 pub fn binary(name: &str) -> PathBuf {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         let mut build = Command::new(env!("CARGO"));
-        build.args(["build", "--quiet", "--workspace", "--bin=rollbook", "--bin=rollbook-server"]).current_dir(env!("CARGO_MANIFEST_DIR"));
+        build
+            .args(["build", "--quiet", "--workspace", "--bin=rollbook", "--bin=rollbook-server"])
+            .current_dir(env!("CARGO_MANIFEST_DIR"));
         build.args((!cfg!(debug_assertions)).then_some("--release"));
         // Build scripts watch the variables that Cargo sets for a test, and would run again.
         for (name, _) in

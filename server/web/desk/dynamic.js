@@ -50,9 +50,9 @@ export function dynamicSetup(table, start = {}) {
   const chosen = cast.find(
     ([{ lead, character }]) => lead === start.lead && (!character || character === start.character),
   );
-  const lead = select("Lead", [[undefined, "Choose when it opens"], ...cast], chosen?.[0]);
+  const lead = select("Lead", [[undefined, "Pick later"], ...cast], chosen?.[0]);
   const skill = optional("Suggested skill", start.skill);
-  const scene = choice("Scene", SCENES, start.scene ?? "dynamic");
+  const scene = select("Scene", SCENES, start.scene ?? "dynamic");
   const rounds = choice(
     "Rounds",
     [
@@ -63,7 +63,7 @@ export function dynamicSetup(table, start = {}) {
     start.rounds ?? 2,
   );
   const difficulty = difficultyField(start.difficulty);
-  const training = select("Odds for a lead who is", TRAININGS, "professional");
+  const training = select("Odds if the lead is", TRAININGS, "professional");
   const secrecy = select(
     "Secrecy",
     listed(SECRECIES).filter(([each]) => each !== "hidden_total"),

@@ -19,8 +19,10 @@ function withAnother(dice, die) {
 
 /** @param {Table} table */
 export function trayDialog(table) {
+  // The audience is remembered with the dice, so that a secret roll is not made public by rolling it again.
+  /** @type {{dice: string, mode: string} | null} */
   const last = recall("tray", "sessionStorage");
-  const dice = text("Dice", last, { required: true, placeholder: "Such as 4d6kh3 + 2", autocapitalize: "off" });
+  const dice = text("Dice", last?.dice, { required: true, placeholder: "Such as 4d6kh3 + 2", autocapitalize: "off" });
   const set = (/** @type {string} */ value) => {
     dice.control.value = value;
     dice.control.dispatchEvent(new Event("input", { bubbles: true }));
@@ -33,12 +35,16 @@ export function trayDialog(table) {
   const odds = h("div.odds", { role: "status" });
   follow(asked, odds, async () => dice.read() && diceOdds(dice.read(), { target: target.read() }));
 
-  const mode = choice("Who sees it", [
-    ["public", "Everyone"],
-    ["gm", table.gm ? "GMs" : "Me and the GM"],
-    ["blind", "Only the GM"],
-    ["self", "Only me"],
-  ]);
+  const mode = choice(
+    "Who sees it",
+    [
+      ["public", "Everyone"],
+      ["gm", "The roller and the GM"],
+      ["blind", "Only the GM"],
+      ["self", "Only me"],
+    ],
+    last?.mode,
+  );
   const real = faces();
   const roller = select(
     "Roll for",
@@ -65,7 +71,7 @@ export function trayDialog(table) {
           { type: "roll_dice", dice: dice.read(), mode: mode.read(), faces: real.read() },
           roller.read(),
         );
-        keep("tray", dice.read(), "sessionStorage");
+        keep("tray", { dice: dice.read(), mode: mode.read() }, "sessionStorage");
       },
     },
   );
