@@ -128,7 +128,7 @@ impl Log {
             self.store.swap_note(Some(self.table), NAME_NOTE, old.as_deref(), name).await
         };
         if let Err(error) = noted.await {
-            tracing::warn!(%error, "the host's list will show this table under its old name");
+            tracing::warn!(table = %self.table, %error, "the host's list will show this table under its old name");
         }
     }
 }

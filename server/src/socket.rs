@@ -30,8 +30,8 @@ use crate::{
     live::{Inbox, Message, Outbox},
 };
 
-/// tungstenite's default is 128 KiB for every socket, idle or not.
-const BUFFER_BYTES: usize = 2 << 10;
+/// Room for a few commands. tungstenite keeps this for every socket, and clears it each time that it is polled.
+const BUFFER_BYTES: usize = 512;
 /// How long a closing socket gets to take what is queued for it.
 const FAREWELL: Duration = Duration::from_secs(2);
 const PING: Duration = Duration::from_secs(limits::PING_SECONDS);

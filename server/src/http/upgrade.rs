@@ -31,6 +31,6 @@ pub async fn to_socket(
             socket.run().await;
         }
     };
-    clients.spawn(serve.instrument(tracing::info_span!("socket", table = Empty, seat = Empty)));
+    clients.spawn(serve.instrument(tracing::debug_span!("socket", table = Empty, seat = Empty)));
     Ok(response)
 }

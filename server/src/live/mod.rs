@@ -86,7 +86,7 @@ impl App {
         let start = || {
             let (inbox, messages) = mpsc::unbounded_channel();
             let task = task::LiveTable::new(self.clone(), table, inbox.clone());
-            tokio::spawn(task.run(messages).instrument(tracing::info_span!(parent: None, "table", %table)));
+            tokio::spawn(task.run(messages).instrument(tracing::debug_span!(parent: None, "table", %table)));
             inbox
         };
         let _ = locked(&self.tables.0).entry(table).or_insert_with(start).send(message(reply));

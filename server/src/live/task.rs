@@ -163,7 +163,7 @@ impl LiveTable {
         let settled = self.race(messages).await;
         self.recheck_at = settled.is_err().then(|| Instant::now() + RECHECK);
         if let Err(Refusal { code: Code::Damaged, message }) = &settled {
-            tracing::error!("{message}");
+            tracing::error!(table = %self.log.table, "{message}");
             self.room.close_all(Close::ComeBack);
         }
         match (&self.courier, &self.book.access.webhook) {

@@ -6,8 +6,9 @@ mod layout;
 mod writer;
 
 use std::{
+    mem,
     path::Path,
-    sync::{Arc, RwLock, RwLockReadGuard, RwLockWriteGuard, mpsc},
+    sync::{Arc, Mutex, RwLock, RwLockReadGuard, RwLockWriteGuard, mpsc},
     thread::{self, JoinHandle},
 };
 
@@ -19,15 +20,22 @@ use tokio::sync::{SetOnce, oneshot};
 use self::{
     disk::Disk,
     index::{Index, Log},
-    writer::{Change, Reply, Writer},
+    writer::{Change, Changes, Writer},
 };
 use super::{Cluster, Head, Store, StoreError, StoreResult, Stored, check_note};
+use crate::guard::locked;
+
+const GATHER_CHANGES: usize = 256;
+/// A command takes several turns to come from its socket, through its table, to the store.
+const QUIET_TURNS: usize = 4;
 
 /// Fields drop in order: closing `changes` stops the writer, which then closes the database and unlocks the folder.
 pub struct SledStore {
     tree: sled::Tree,
     shared: Arc<Shared>,
-    changes: mpsc::Sender<(Change, Reply)>,
+    /// Changes that have yet to be handed to the writer.
+    gathered: Mutex<Changes>,
+    changes: mpsc::Sender<Changes>,
     _writer: Joined,
 }
 
@@ -52,6 +60,29 @@ impl Shared {
     }
 }
 
+/// Hands the gathered changes to the writer when dropped, even if the task that began it is cancelled.
+struct Gathering<'a>(&'a SledStore);
+
+impl Gathering<'_> {
+    /// A commit costs as much as dozens of entries. So every task that is ready gets a turn first, for as long as that
+    /// brings more changes. An idle server loses microseconds by it, and a busy one makes far fewer commits.
+    async fn finish(self) {
+        let mut count = 0;
+        while mem::replace(&mut count, locked(&self.0.gathered).len()) < count && count < GATHER_CHANGES {
+            for _ in 0..QUIET_TURNS {
+                tokio::task::yield_now().await;
+            }
+        }
+    }
+}
+
+impl Drop for Gathering<'_> {
+    fn drop(&mut self) {
+        // A writer that has stopped drops the replies, one way or the other.
+        let _ = self.0.changes.send(mem::take(&mut locked(&self.0.gathered)));
+    }
+}
+
 struct Joined(Option<JoinHandle<()>>);
 
 impl Drop for Joined {
@@ -72,7 +103,7 @@ impl SledStore {
         let (changes, waiting) = mpsc::channel();
         let writer = Writer::new(disk, shared.clone(), waiting)?;
         let thread = thread::Builder::new().name("store-writer".into()).spawn(move || writer.run())?;
-        Ok(Self { tree, shared, changes, _writer: Joined(Some(thread)) })
+        Ok(Self { tree, shared, gathered: Mutex::default(), changes, _writer: Joined(Some(thread)) })
     }
 
     fn index(&self) -> StoreResult<RwLockReadGuard<'_, Index>> {
@@ -88,8 +119,14 @@ impl SledStore {
 
     async fn write(&self, change: Change) -> StoreResult<()> {
         let (reply, outcome) = oneshot::channel();
-        // A writer that has stopped drops the reply, one way or the other.
-        let _ = self.changes.send((change, reply));
+        let first = {
+            let mut gathered = locked(&self.gathered);
+            gathered.push((change, reply));
+            gathered.len() == 1
+        };
+        if first {
+            Gathering(self).finish().await;
+        }
         match outcome.await {
             Ok(outcome) => outcome,
             Err(_) => {

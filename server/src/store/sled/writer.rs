@@ -21,7 +21,8 @@ use crate::store::{Head, StoreError, StoreResult, Stored};
 /// The most that one commit of a replacement holds. sled frees nothing during a batch, and other tables wait for it.
 const STEP_BYTES: usize = 1 << 20;
 
-pub type Reply = oneshot::Sender<StoreResult<()>>;
+pub type Changes = Vec<(Change, Reply)>;
+type Reply = oneshot::Sender<StoreResult<()>>;
 type Logs = HashMap<TableId, Vec<Stored>>;
 
 pub enum Change {
@@ -41,7 +42,7 @@ struct Group {
 pub struct Writer {
     disk: Disk,
     shared: Arc<Shared>,
-    changes: mpsc::Receiver<(Change, Reply)>,
+    changes: mpsc::Receiver<Changes>,
     /// Refusals wait for the commit too, so that the loser of a race finds the winner's records.
     replies: Vec<(Reply, StoreResult<()>)>,
     replacements: VecDeque<(Logs, Reply)>,
@@ -49,7 +50,7 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn new(disk: Disk, shared: Arc<Shared>, changes: mpsc::Receiver<(Change, Reply)>) -> sled::Result<Self> {
+    pub fn new(disk: Disk, shared: Arc<Shared>, changes: mpsc::Receiver<Changes>) -> sled::Result<Self> {
         // A damaged table, or a replacement cut short, can hold a number that no record has.
         let named = shared.index().logs.values().map(|log| log.id).max().unwrap_or(0);
         let last_log = index::unused_logs(disk.tree())?.into_iter().fold(named, LogId::max);
@@ -80,11 +81,11 @@ impl Writer {
         }
     }
 
-    fn commit_group(&mut self, first: (Change, Reply)) -> sled::Result<()> {
+    fn commit_group(&mut self, first: Changes) -> sled::Result<()> {
         let mut group = Group::default();
         let earlier = self.replies.len();
         let index = self.shared.index();
-        for (change, reply) in iter::once(first).chain(self.changes.try_iter()) {
+        for (change, reply) in iter::once(first).chain(self.changes.try_iter()).flatten() {
             let outcome = match change {
                 Change::Append { table, head, records } => {
                     group.append(&index, &mut self.last_log, table, head, &records)
