@@ -62,7 +62,7 @@ pub async fn run(lengths: &[u64]) {
         figures.add("bytes on disk for each entry", on_disk as f64 / entries as f64);
 
         let terminal = Terminal::seated(api, &player).await;
-        terminal.run("export --output night.jsonl").await;
+        terminal.run("export night.jsonl").await;
         for command in ["verify night.jsonl", "replay night.jsonl --at 5000"] {
             figures.time(&format!("`rollbook {command}`"), 3, async || terminal.run(command).await).await;
         }

@@ -1,7 +1,5 @@
 //! Odds, and the `rollbook` program from start to exit.
 
-use std::process::Stdio;
-
 use rollbook_protocol::{api::DiceQuestion, tasks::complex::ComplexQuestion};
 use rollbook_tests::{
     http::{Api, Seat},
@@ -24,8 +22,9 @@ impl Terminal {
 
     pub async fn run(&self, words: &str) {
         let mut command = Command::new(binary("rollbook"));
-        command.args(words.split(' ')).env("ROLLBOOK_HOME", self.0.path()).current_dir(&self.0).stdout(Stdio::null());
-        assert!(command.status().await.unwrap().success(), "rollbook {words}");
+        command.args(words.split(' ')).env("ROLLBOOK_HOME", self.0.path()).current_dir(&self.0);
+        let output = command.output().await.unwrap();
+        assert!(output.status.success(), "rollbook {words}: {}", String::from_utf8_lossy(&output.stderr));
     }
 }
 

@@ -39,7 +39,7 @@ impl Drop for Figures {
     fn drop(&mut self) {
         println!("\n| {} |\n| --- |{}", self.headings.join(" | "), " ---: |".repeat(self.headings.len() - 1));
         for (name, figures) in &self.rows {
-            let decimals = |figure: f64| usize::from(figure < 10.0) + usize::from(figure < 1.0);
+            let decimals = |figure: f64| [10.0, 1.0, 0.1].into_iter().filter(|&bound| figure < bound).count();
             let cells: Vec<_> = figures.iter().map(|&figure| format!("{figure:.*}", decimals(figure))).collect();
             println!("| {name} | {} |", cells.join(" | "));
         }
