@@ -16,6 +16,9 @@ use crate::store::{Store, StoreError, Stored};
 /// The note that holds the name of a table that was renamed, so that a list of tables need not replay them all.
 const NAME_NOTE: &str = "name";
 
+/// How many entries a long pass over a log takes before it lets other tables play.
+pub const TURN_ENTRIES: usize = 64;
+
 /// Wanted entries this close together are fetched in one read.
 const NEARBY_ENTRIES: Seq = 256;
 
@@ -68,8 +71,11 @@ impl Log {
         Self { store, table }
     }
 
-    /// The first megabyte or so, and at least one, of the entries `after + 1` to `until`, which must be durable.
+    /// The first megabyte or so, and at least one if there are any, of the entries `after + 1` to `until`, which must be durable.
     pub async fn kept(&self, after: Seq, until: Seq) -> Decided<Vec<Kept>> {
+        if after >= until {
+            return Ok(Vec::new());
+        }
         let page = self.store.read(self.table, after, until).await?;
         if page.is_empty() {
             return Err(Code::TryAgain.because("The table was just restored or deleted. Try again."));
@@ -135,7 +141,7 @@ impl Log {
 
 /// Lets other tables play during a long pass over a log.
 pub async fn take_turns(seq: Seq) {
-    if seq.is_multiple_of(64) {
+    if seq.is_multiple_of(TURN_ENTRIES as Seq) {
         tokio::task::yield_now().await;
     }
 }

@@ -22,7 +22,7 @@ use super::{
 use crate::{
     app::App,
     book::Book,
-    log::{Kept, Log, take_turns},
+    log::{Kept, Log, TURN_ENTRIES},
     store::StoreError,
     webhook::Courier,
 };
@@ -218,10 +218,10 @@ impl LiveTable {
 
     /// Replays what the store has and the book lacks: everything, on first use.
     async fn catch_up(&mut self) -> Decided<()> {
-        let head = self.app.store.head(self.log.table).await?;
+        let (head, log) = (self.app.store.head(self.log.table).await?, self.log.clone());
+        let mut page = log.kept(self.book.whole().seq, head.seq).await?;
         while self.book.head() != head {
             let (seq, hash) = (self.book.whole().seq, self.book.whole().hash);
-            let page = if seq < head.seq { self.log.kept(seq, head.seq).await? } else { Vec::new() };
             let follows = page.first().is_some_and(|next| next.record.hash_after(hash) == next.record.hash);
             if seq > 0 && !follows {
                 // Another history has taken this one's place.
@@ -229,12 +229,18 @@ impl LiveTable {
                 (self.book, self.accepted) = (Book::new(self.log.table), Accepted::default());
                 return Ok(());
             }
-            let (mut book, mut entries) = (self.book.clone(), Vec::with_capacity(page.len()));
-            for kept in &page {
-                entries.push(book.replay(kept)?);
-                take_turns(book.whole().seq).await;
-            }
+            // The store fetches the next page while this one is replayed.
+            (page, ()) = tokio::try_join!(log.kept(seq + page.len() as Seq, head.seq), self.replay(&page))?;
+        }
+        Ok(())
+    }
+
+    async fn replay(&mut self, page: &[Kept]) -> Decided<()> {
+        for run in page.chunks(TURN_ENTRIES) {
+            let mut book = self.book.clone();
+            let entries: Vec<_> = run.iter().map(|kept| book.replay(kept)).collect::<Decided<_>>()?;
             self.advance(book, &entries);
+            tokio::task::yield_now().await;
         }
         Ok(())
     }
