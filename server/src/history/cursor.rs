@@ -1,6 +1,6 @@
 //! A pass over a stretch of one log.
 
-use std::sync::Arc;
+use std::{mem, sync::Arc};
 
 use rollbook_protocol::{
     ids::{Hash, Seq, TableId},
@@ -17,12 +17,14 @@ pub struct Cursor {
     seq: Seq,
     hash: Hash,
     until: Seq,
+    /// The page after `seq`, fetched while the one before it was being worked on.
+    ahead: Vec<Record>,
 }
 
 impl Cursor {
     /// From the entry after those in `state`, up to `until`, which must be durable.
     pub fn after(app: &Arc<App>, state: &State, until: Seq) -> Self {
-        Self { app: app.clone(), table: state.table, seq: state.seq, hash: state.hash, until }
+        Self { app: app.clone(), table: state.table, seq: state.seq, hash: state.hash, until, ahead: Vec::new() }
     }
 
     pub fn is_done(&self) -> bool {
@@ -35,7 +37,9 @@ impl Cursor {
         T: Send + 'static,
         F: FnMut(&mut T, Seq, Record) -> Decided<()> + Send + 'static,
     {
-        let records = self.app.log(self.table).records(self.seq, self.until).await?;
+        let log = self.app.log(self.table);
+        let records =
+            if self.ahead.is_empty() { log.records(self.seq, self.until).await? } else { mem::take(&mut self.ahead) };
         // A restore can put another log in this one's place between two reads.
         if records[0].hash_after(self.hash) != records[0].hash {
             return Err(Code::TryAgain.because("The table was restored while this was being read. Try again."));
@@ -46,7 +50,9 @@ impl Cursor {
             (first..).zip(records).try_for_each(|(seq, record)| take(&mut sum, seq, record))?;
             Ok((sum, take))
         };
-        self.app.archives.work(work).await
+        let (ahead, done) = tokio::try_join!(log.records(self.seq, self.until), self.app.archives.work(work))?;
+        self.ahead = ahead;
+        Ok(done)
     }
 
     pub async fn fold<T, F>(mut self, mut sum: T, mut take: F) -> Decided<T>

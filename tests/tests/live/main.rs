@@ -3,6 +3,7 @@
 mod access;
 mod backup;
 mod crashes;
+mod format_1;
 mod launch;
 mod limits;
 mod play;

@@ -61,9 +61,12 @@ impl Writer {
     /// Serves until the store is dropped or a write fails. After a failure nobody knows what the file holds, and a
     /// second sync could report success for pages that the kernel has thrown away, so there is no going on.
     pub fn run(mut self) {
-        if let Err(error) = self.serve() {
-            self.shared.fail(format!("cannot write to the data folder: {error}"));
-        }
+        let cause = match self.serve() {
+            Ok(()) => return,
+            Err(sled::Error::Io(error)) => error.to_string(),
+            Err(error) => error.to_string(),
+        };
+        self.shared.fail(format!("cannot write to the data folder: {cause}"));
     }
 
     fn serve(&mut self) -> sled::Result<()> {
