@@ -33,6 +33,16 @@ function findChromium() {
   return found ?? assert.fail("Install Chromium, or set CHROMIUM to its path.");
 }
 
+export function launch() {
+  const args = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-proxy-server",
+    `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1`,
+  ];
+  return chromium.launch({ executablePath: findChromium(), args });
+}
+
 class Person {
   taps = 0;
   typings = 0;
@@ -161,13 +171,7 @@ export function setUp() {
   let browser;
   before(async () => {
     await server.start();
-    const args = [
-      "--disable-gpu",
-      "--disable-quic",
-      "--no-proxy-server",
-      `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1`,
-    ];
-    browser = await chromium.launch({ executablePath: findChromium(), args });
+    browser = await launch();
   });
   afterEach(async () => {
     await Promise.all(browser.contexts().map((context) => context.close()));

@@ -14,18 +14,24 @@ export const HOST_KEY = "the-host-key-of-the-browser-tests";
 export const ROOT = resolve(import.meta.dirname, "../../..");
 
 /** A program that `cargo build --workspace --bins` made. */
-export const binary = (name) => resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug", name);
+export const binary = (name, profile = "debug") =>
+  resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", profile, name);
 
 export class Server {
   folder = mkdtempSync(join(tmpdir(), "rollbook-browser-"));
   #process;
+  #program;
+
+  constructor(program = binary("rollbook-server")) {
+    this.#program = program;
+  }
 
   /** Starts, or starts again at the same address with the same tables. */
   async start(...options) {
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
     const env = { ...process.env, ROLLBOOK_HOST_KEY: HOST_KEY, ROLLBOOK_RATE_LIMIT: "0", RUST_LOG: "warn" };
     const all = ["--listen", listen, "--data", join(this.folder, "data"), ...options];
-    this.#process = spawn(binary("rollbook-server"), all, { env, stdio: ["ignore", "pipe", "inherit"] });
+    this.#process = spawn(this.#program, all, { env, stdio: ["ignore", "pipe", "inherit"] });
     const exited = once(this.#process, "exit").then(() => ["The server stopped before it was listening."]);
     const [line] = await Promise.race([once(createInterface(this.#process.stdout), "line"), exited]);
     this.url = new URL(line.match(/http:\S+/)?.[0] ?? assert.fail(line)).href;

@@ -1,0 +1,140 @@
+// How fast the page is on a slow phone, as a Markdown table. ROLLBOOK_SERVER names the server's program.
+
+import { randomBytes } from "node:crypto";
+import { on, once } from "node:events";
+import WebSocket from "ws";
+import { PHONE, launch } from "./support/browser.js";
+import { Server, binary } from "./support/server.js";
+
+const RUNS = Number(process.env.RUNS ?? 5);
+const LONG_ENTRIES = Number(process.env.ENTRIES ?? 100_000);
+const PAGES_BACK = 10;
+const IN_FLIGHT = 32;
+const CPU_SLOWDOWN = 4;
+const NETWORK = { offline: false, latency: 150, downloadThroughput: 1_600_000 / 8, uploadThroughput: 750_000 / 8 };
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** Rolls and talks until the log has `entries`. */
+async function fill(server, { token }, entries) {
+  const socket = new WebSocket(new URL("ws", server.url.replace("http", "ws")));
+  await once(socket, "open");
+  socket.send(JSON.stringify({ type: "hello", protocol: 1, token }));
+  let asked = 0;
+  for await (const [data] of on(socket, "message", { close: ["close"] })) {
+    const { type, seq, message } = JSON.parse(data);
+    if (type === "refused") throw new Error(message);
+    if (type !== "welcome" && type !== "ack") continue;
+    if (seq >= entries) return socket.close();
+    for (asked = Math.max(asked, seq); asked < Math.min(entries, seq + IN_FLIGHT); asked++) {
+      const command = asked % 4 ? { type: "roll_dice", dice: "2d6+1" } : { type: "say", text: `Line ${asked}` };
+      socket.send(JSON.stringify({ type: "command", id: randomBytes(16).toString("hex"), command }));
+    }
+  }
+  throw new Error("The socket closed before the table was full.");
+}
+
+/** Runs in the page, so that no time goes on the driver's polling. Each move gives the clock once it is painted. */
+function player() {
+  const until = (find) =>
+    new Promise((resolve) => {
+      const look = () => {
+        const found = find();
+        if (found) setTimeout(() => resolve(found));
+        else requestAnimationFrame(look);
+      };
+      requestAnimationFrame(look);
+    });
+  const shown = (selector) => until(() => document.querySelector(selector));
+  window.moves = {
+    async firstRoll(name) {
+      const input = await shown("form input");
+      input.value = name;
+      input.form.requestSubmit();
+      (await shown('.quick [data-key="d20"]')).click();
+      await until(() => document.querySelector(".latest")?.textContent.includes(`${name} rolls`));
+      return performance.now();
+    },
+    async table() {
+      await shown(".stage .latest");
+      await shown(".feed .line");
+      return performance.now();
+    },
+    async pageBack() {
+      const first = () => document.querySelector(".feed .line").dataset.key;
+      const [before, start] = [first(), performance.now()];
+      document.querySelector(".scroller").scrollTo(0, 0);
+      await until(() => first() !== before);
+      return performance.now() - start;
+    },
+  };
+}
+
+const move = (page, name, given) => page.evaluate(([name, given]) => window.moves[name](given), [name, given]);
+
+async function open(context, link) {
+  const page = await context.newPage();
+  const tools = await context.newCDPSession(page);
+  await tools.send("Network.enable");
+  await tools.send("Network.emulateNetworkConditions", NETWORK);
+  await tools.send("Emulation.setCPUThrottlingRate", { rate: CPU_SLOWDOWN });
+  await page.addInitScript(player);
+  await page.goto(link, { waitUntil: "commit" });
+  return page;
+}
+
+/** The medians in a browser that has never seen the page, and in its next tab. */
+async function coldAndWarm(browser, link, name) {
+  const times = { cold: [], warm: [] };
+  for (let run = 0; run < RUNS; run++) {
+    const context = await browser.newContext(PHONE);
+    for (const cache of ["cold", "warm"]) {
+      const page = await open(context, link);
+      times[cache].push(await move(page, name, `Guest ${run} ${cache}`));
+      await page.waitForLoadState("networkidle");
+      await page.close();
+    }
+    await context.close();
+  }
+  return [median(times.cold), median(times.warm)];
+}
+
+async function pagingBack(browser, link) {
+  const context = await browser.newContext(PHONE);
+  const page = await open(context, link);
+  await move(page, "table");
+  await page.getByRole("button", { name: "Log" }).click();
+  await page.waitForLoadState("networkidle");
+  const times = [];
+  while (times.length < PAGES_BACK) times.push(await move(page, "pageBack"));
+  await context.close();
+  return median(times);
+}
+
+async function column(server, browser, entries) {
+  const table = await server.table("Bench", "Mira");
+  const seat = `${server.url}#seat=${table.seats.Mira.token}`;
+  await fill(server, table, entries);
+  const sitting = await coldAndWarm(browser, seat, "table");
+  const joining = await coldAndWarm(browser, `${server.url}#join=${table.table}.${table.invite}`, "firstRoll");
+  // A new table has nothing to page back through until it is given some.
+  await server.act(table, ...Array(50 * (PAGES_BACK + 2)).fill({ type: "roll_dice", dice: "2d6+1" }));
+  return [...joining, ...sitting, await pagingBack(browser, seat)];
+}
+
+const server = await new Server(process.env.ROLLBOOK_SERVER ?? binary("rollbook-server", "release")).start();
+let browser;
+try {
+  browser = await launch();
+  const columns = [await column(server, browser, 3), await column(server, browser, LONG_ENTRIES)];
+  console.log(`| median ms | new table | ${LONG_ENTRIES.toLocaleString("en")} entries |\n| --- | ---: | ---: |`);
+  [
+    "Invite link to first roll shown, cold cache",
+    "Invite link to first roll shown, warm cache",
+    "Seat link to table drawn, cold cache",
+    "Seat link to table drawn, warm cache",
+    "Paging the feed back 50 entries",
+  ].forEach((label, row) => console.log(`| ${label} | ${columns.map((each) => Math.round(each[row])).join(" | ")} |`));
+} finally {
+  await Promise.all([browser?.close(), server.close()]);
+}
