@@ -65,7 +65,7 @@ impl Expr {
     }
 
     /// Draws left to right, each die followed at once by its rerolls and explosions.
-    /// Fails if those happen to pass [`limits::MAX_DICE_PER_ROLL`].
+    /// Those stop at [`limits::MAX_DICE_PER_ROLL`]. It fails only on a face that its die lacks.
     pub fn roll(&self, roller: &mut dyn Roller) -> Result<Rolled, DiceError> {
         roll::roll(&self.root, roller)
     }

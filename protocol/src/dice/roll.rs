@@ -66,7 +66,8 @@ impl Die {
 }
 
 pub(super) fn roll(root: &Node, roller: &mut dyn Roller) -> Result<Rolled, DiceError> {
-    let mut throw = Throw { roller, shown: String::with_capacity(32), dice: Vec::new() };
+    let spare = MAX_DICE_PER_ROLL.saturating_sub(root.dice_count());
+    let mut throw = Throw { roller, shown: String::with_capacity(32), dice: Vec::new(), spare };
     let total = throw.node(root)?;
     Ok(Rolled { shown: throw.shown, dice: throw.dice, total })
 }
@@ -76,6 +77,8 @@ struct Throw<'a> {
     roller: &'a mut dyn Roller,
     shown: String,
     dice: Vec<Die>,
+    /// How many more rerolls and explosions there is room for.
+    spare: u32,
 }
 
 /// What a tally keeps or drops as one: a die, a run of compounded dice or a member of a group.
@@ -162,7 +165,8 @@ impl Throw<'_> {
         loop {
             let drawn = self.settle(dice)?;
             let value = dice.clamp(drawn);
-            let explodes = dice.explode.is_some_and(|(how, on)| on.hits(drawn) && !(added && how == Explode::Once));
+            let explodes = dice.explode.is_some_and(|(how, on)| on.hits(drawn) && !(added && how == Explode::Once))
+                && self.take_spare();
             if explodes {
                 self.mark_last(Mark::Exploded);
             }
@@ -187,7 +191,7 @@ impl Throw<'_> {
     /// One die, after its rerolls.
     fn settle(&mut self, dice: &Dice) -> Result<i64, DiceError> {
         let mut value = self.draw(dice)?;
-        while let Some((how, _)) = dice.reroll.filter(|(_, on)| on.hits(value)) {
+        while let Some((how, _)) = dice.reroll.filter(|(_, on)| on.hits(value) && self.take_spare()) {
             self.mark_last(Mark::Rerolled);
             value = self.draw(dice)?;
             if how == Reroll::Once {
@@ -197,12 +201,12 @@ impl Throw<'_> {
         Ok(value)
     }
 
+    /// At the limit a die stands as it fell. A refusal would tell the sender how an id rolls, and leave the key unspent.
+    fn take_spare(&mut self) -> bool {
+        self.spare.checked_sub(1).inspect(|&left| self.spare = left).is_some()
+    }
+
     fn draw(&mut self, dice: &Dice) -> Result<i64, DiceError> {
-        if self.dice.len() == MAX_DICE_PER_ROLL as usize {
-            return Err(DiceError::new(format!(
-                "Explosions and rerolls took {dice} past the limit of {MAX_DICE_PER_ROLL} dice in a roll; use fewer dice."
-            )));
-        }
         let face = self.roller.draw(dice.sides);
         if !(1..=dice.sides).contains(&face) {
             return Err(DiceError::new(format!("A die of {dice} has no face {face}; give 1 to {}.", dice.sides)));

@@ -49,6 +49,17 @@ impl Node {
         }
     }
 
+    /// How many dice there are before any reroll or explosion.
+    pub fn dice_count(&self) -> u32 {
+        match self {
+            Self::Number(_) => 0,
+            Self::Dice(dice) => dice.count,
+            Self::Group(members, _) => members.iter().map(Self::dice_count).sum(),
+            Self::Binary(_, pair) => pair.0.dice_count() + pair.1.dice_count(),
+            Self::Negated(inner) | Self::Bracketed(_, inner) | Self::Labelled(inner, _) => inner.dice_count(),
+        }
+    }
+
     /// The leftmost d20 dice.
     pub fn first_d20(&mut self) -> Option<&mut Dice> {
         match self {

@@ -42,7 +42,10 @@ impl Table {
         let actor = other.unwrap_or(sender);
 
         let (seq, key) = (whole.seq + 1, keys.key(sender.id, promised.made_at));
-        let (own, cup) = (self.state(actor.is_gm()), Cup::fair(FairDice::new(key, request.id)));
+        // No refusal may depend on the dice, even by how long it takes: the sender could try ids until one rolls well.
+        let fresh = request.promise.is_none_or(|seen| seen == promised.hash);
+        let cup = Cup::fair(FairDice::new(if fresh { key } else { Hash::default() }, request.id));
+        let own = self.state(actor.is_gm());
         let mut turn = Turn { seq, whole, own, sender, actor, acting_for: other.map(Seat::actor), cup };
         let event = Arc::new(turn.decide(&request.command, past)?);
         let (acting_for, by_hand) = (turn.acting_for, turn.cup.by_hand());
@@ -50,8 +53,11 @@ impl Table {
 
         let concealed = event.concealed(&[sender.id, actor.id][..if other.is_some() { 2 } else { 1 }]);
         let uses_key = concealed.is_some() || !draws.is_empty() && !by_hand;
-        let fresh = !uses_key || request.promise.is_none_or(|seen| seen == promised.hash);
-        require!(fresh, StalePromise, "Your seat has rolled since this was pressed, perhaps elsewhere. Press again.");
+        require!(
+            fresh || !uses_key,
+            StalePromise,
+            "Your seat has rolled since this was pressed, perhaps elsewhere. Press again."
+        );
         let dice = Dice { key: uses_key.then_some(key), by_hand: by_hand && !draws.is_empty(), draws };
 
         let mut open = self.open_part(at, sender.id, &sender.name, event.clone());

@@ -52,3 +52,11 @@ fn old_finished_tasks_leave_the_view_and_then_undo_but_can_always_be_revealed() 
     play(&mut game, GM, json!({"type": "reveal", "seq": secret}));
     assert_has(&card(&game, MIRA, secret), &json!({"status": "done", "steps_done": 1}));
 }
+
+#[test]
+fn a_roll_is_never_refused_for_how_its_dice_fell() {
+    let mut game = table();
+    for _ in 0..20 {
+        play(&mut game, MIRA, json!({"type": "roll_dice", "dice": "1d2! + 998d2"}));
+    }
+}

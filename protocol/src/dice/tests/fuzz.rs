@@ -119,8 +119,11 @@ fn check(text: &str, rng: &mut Rng) {
     let odds = parsed.odds();
     for _ in 0..10 {
         let seed = rng.u64(..);
-        let Ok(rolled) = parsed.roll(&mut Rng::with_seed(seed)) else { continue };
+        let rolled = parsed.roll(&mut Rng::with_seed(seed)).unwrap();
         assert!(rolled.total.abs() <= MAX_TOTAL_MAGNITUDE && rolled.dice.len() <= MAX_DICE_PER_ROLL as usize);
+        if rolled.dice.len() == MAX_DICE_PER_ROLL as usize {
+            continue;
+        }
         if let Ok(odds) = &odds {
             assert!((odds.min().unwrap_or(i64::MIN)..=odds.max().unwrap_or(i64::MAX)).contains(&rolled.total));
             assert!(odds.chances().any(|(total, _)| total == rolled.total));

@@ -82,9 +82,8 @@ fn a_stored_die_holds_only_what_is_unusual() {
 
 #[test]
 fn a_run_of_luck_stops_at_the_limit() {
-    for text in ["d6!", "d6!!", "d6rr6"] {
-        let error = expr(text).roll(&mut Script(std::iter::repeat(6))).unwrap_err();
-        assert!(error.message.contains("1000 dice"), "{error}");
+    for (text, total) in [("d6!", 6_000), ("d6!!", 6_000), ("d6rr6", 6), ("d6! - 400d6", 1_200)] {
+        assert_eq!(roll(text, &[6; 1_000]).total, total, "{text}");
     }
 }
 
