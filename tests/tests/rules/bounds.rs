@@ -60,3 +60,10 @@ fn a_roll_is_never_refused_for_how_its_dice_fell() {
         play(&mut game, MIRA, json!({"type": "roll_dice", "dice": "1d2! + 998d2"}));
     }
 }
+
+#[test]
+fn a_time_unit_too_short_to_count_is_refused() {
+    let (mut game, mut open) = (table(), opening("open"));
+    open["unit"] = json!("5e-324 seconds");
+    assert_eq!(send(&mut game, GM, None, &open.to_string()).unwrap_err().code, Code::BadCommand);
+}

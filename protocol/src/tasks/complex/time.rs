@@ -132,7 +132,7 @@ impl FromStr for Unit {
         let in_smaller =
             |smaller: Measure| Some((count * measure.seconds()? as f64 / smaller.seconds()? as f64, smaller));
         let mut ways = [(count, measure)].into_iter().chain(CLOCK.into_iter().filter_map(in_smaller));
-        let whole = ways.find(|&(count, _)| count.fract() == 0.0 && count <= MOST_IN_A_UNIT);
+        let whole = ways.find(|&(count, _)| count.fract() == 0.0 && (1.0..=MOST_IN_A_UNIT).contains(&count));
         whole.map(|(count, measure)| Self { count: count as u32, measure }).ok_or_else(unknown)
     }
 }
