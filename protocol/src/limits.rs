@@ -12,6 +12,9 @@ pub const SPECTATOR_SEATS: usize = 2_000;
 pub const SEAT_REQUESTS: usize = 10;
 pub const DEVICES_PER_SEAT: usize = 10;
 pub const CHARACTERS_PER_SEAT: usize = 30;
+pub const CHARACTERS: usize = 300;
+/// All of a table's sheets together, as JSON. Every seat is sent them whenever the roster changes.
+pub const SHEET_BYTES: usize = 1 << 20;
 pub const SHEET_ROWS: usize = 60;
 pub const DRAFTS: usize = 100;
 pub const OPEN_TASKS: usize = 50;
@@ -24,11 +27,17 @@ pub const REVEAL_BYTES: usize = 4 << 20;
 pub const TASK_ENTRIES: usize = 5_000;
 pub const TASK_STEPS: u32 = 200;
 pub const UNITS_PER_COMMAND: u32 = 400;
+/// The modifiers of all the rolls in one command, as JSON. One roll's always fit.
+pub const RUN_MODIFIER_BYTES: usize = 512 << 10;
 pub const DEADLINE_UNITS: u32 = 10_000;
 /// Of each kind: claims, relevance, obstacles, gates, clues, supports, check modifiers.
 pub const TASK_ITEMS: usize = 50;
+/// On a roll that is scored again.
+pub const ROLL_MODIFIERS: usize = 250;
 pub const MODIFIER_POINTS: i32 = 100;
 pub const CHECK_DC: i32 = 1_000;
+/// Work spent on the odds of a check's own dice, which the table waits for.
+pub const CHECK_ODDS_STEPS: u64 = 2_000_000;
 
 // Sockets and requests.
 pub const FRAME_BYTES: usize = 64 << 10;

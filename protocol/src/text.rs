@@ -84,6 +84,11 @@ pub fn stop(words: &str) -> String {
     if unquoted.ends_with(['.', '!', '?', '…']) { words.into() } else { format!("{words}.") }
 }
 
+/// What something adds to an entry or a view.
+pub(crate) fn json_bytes(value: &impl serde::Serialize) -> usize {
+    serde_json::to_vec(value).expect("its maps all have string keys").len()
+}
+
 /// For `skip_serializing_if`: stored entries leave out what is false, zero or empty.
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

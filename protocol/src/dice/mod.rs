@@ -72,7 +72,12 @@ impl Expr {
 
     /// The chance of each total, by calculation. Fails if that would cost too much; the dice can still be rolled.
     pub fn odds(&self) -> Result<Distribution, DiceError> {
-        odds::odds(&self.root)
+        self.odds_within(limits::MAX_ODDS_STEPS)
+    }
+
+    /// As [`Self::odds`], for a caller that can spare only so many steps.
+    pub(crate) fn odds_within(&self, steps: u64) -> Result<Distribution, DiceError> {
+        odds::odds(&self.root, steps)
     }
 
     /// `Some` if the first dice come down to one face, which is added to any other terms. That die is then the first

@@ -179,7 +179,12 @@ impl Turn<'_> {
         let seat = self.roster().playing(seat.or(old.map(|old| old.seat)).unwrap_or(self.actor.id))?.id;
         self.own_or_gm(seat, "character")?;
         let (id, sheet) = (id.unwrap_or(self.seq), sheet.checked()?);
-        let others = || self.roster().characters.iter().filter(|other| other.id != id && other.seat == seat);
+        let rest = self.roster().characters.iter().filter(|other| other.id != id);
+        room_for("characters at a table", rest.clone().count(), limits::CHARACTERS)?;
+        let bytes: usize = rest.clone().map(|other| &other.sheet).chain([&sheet]).map(text::json_bytes).sum();
+        let most = limits::SHEET_BYTES;
+        require!(bytes <= most, OverLimit, "A table's sheets hold {} KiB. Shorten or retire one.", most >> 10);
+        let others = || rest.clone().filter(|other| other.seat == seat);
         room_for("characters for a seat", others().count(), limits::CHARACTERS_PER_SEAT)?;
         let taken = others().any(|other| text::same(&other.sheet.name, &sheet.name));
         require!(!taken, NameTaken, "That seat already plays {}. Edit that sheet, or pick another name.", sheet.name);

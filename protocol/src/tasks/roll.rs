@@ -10,6 +10,7 @@ use crate::{
     ledger::Dice,
     limits,
     refusal::{Decided, within},
+    require,
     table::Cup,
     text::{self, is_default},
 };
@@ -75,11 +76,13 @@ impl Roll {
     }
 
     /// The same dice, with one more modifier.
-    pub(super) fn corrected(&self, correction: Modifier) -> Self {
+    pub(super) fn corrected(&self, correction: Modifier) -> Decided<Self> {
+        let most = limits::ROLL_MODIFIERS;
+        require!(self.modifiers.len() < most, OverLimit, "A roll holds {most} modifiers. Undo a correction first.");
         let mut roll = self.clone();
         roll.total += i64::from(correction.value);
         roll.modifiers.push(correction);
-        roll
+        Ok(roll)
     }
 }
 

@@ -1,9 +1,6 @@
 //! Lists of chances, the ways to combine them, and what that may cost.
 
-use crate::dice::{
-    arithmetic::Op,
-    limits::{MAX_ODDS_STEPS, MAX_ODDS_TOTALS},
-};
+use crate::dice::{arithmetic::Op, limits::MAX_ODDS_TOTALS};
 
 /// Each possible value with its chance, ascending. A chance that underflows stays in the list, as zero.
 pub type Chances = Vec<(i64, f64)>;
@@ -19,8 +16,8 @@ pub struct Budget(u64);
 pub const STEPS_PER_ENTRY: usize = 32;
 
 impl Budget {
-    pub fn new() -> Self {
-        Self(MAX_ODDS_STEPS)
+    pub fn new(steps: u64) -> Self {
+        Self(steps)
     }
 
     pub fn spend(&mut self, times: usize, steps: usize) -> Costed<()> {

@@ -115,8 +115,8 @@ impl Distribution {
     }
 }
 
-pub(super) fn odds(root: &Node) -> Result<Distribution, DiceError> {
-    node(root, &mut Budget::new()).map_err(|TooCostly| {
+pub(super) fn odds(root: &Node, steps: u64) -> Result<Distribution, DiceError> {
+    node(root, &mut Budget::new(steps)).map_err(|TooCostly| {
         DiceError::new("These odds are too costly to work out; use fewer or smaller dice, or just roll them.".into())
     })
 }

@@ -155,7 +155,7 @@ impl ComplexTask {
                 GateCleared { gate: pick("gate", &self.gates, gate.unwrap_or(self.gates[0].id), |gate| gate.id)? }
             }
             AddClue { step, text, gate, .. } => {
-                room_for("clues on a task", self.prepared.clues.len(), limits::TASK_ITEMS)?;
+                room_for("clues on a task", self.prepared.clues.len() + self.found.len(), limits::TASK_ITEMS)?;
                 let step =
                     within("The clue's Step", *step, self.progress().0 + 1, self.steps_needed.unwrap_or_default())?;
                 ClueAdded { clue: Clue { step, text: text.clone(), gate: gate.clone() }.checked()? }
@@ -195,7 +195,10 @@ impl ComplexTask {
         };
         let units = span.map_or(Ok(units.unwrap_or(1).into()), fitted)?;
         require!(units <= 1 || turn.sender.is_gm(), NotAllowed, "Only the GM lets several time units pass. Spend one.");
-        Ok(within("The time units spent in one go", units, 1, limits::UNITS_PER_COMMAND.into())? as u32)
+        let units = within("The time units spent in one go", units, 1, limits::UNITS_PER_COMMAND.into())? as usize;
+        let fit = limits::RUN_MODIFIER_BYTES / text::json_bytes(&self.modifiers(turn.roster(), true));
+        require!(units <= fit, OverLimit, "With so many modifiers on each roll, spend up to {fit} time units at once.");
+        Ok(units as u32)
     }
 
     /// Nothing here depends on progress, which a blind task hides.

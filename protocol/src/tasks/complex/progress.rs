@@ -84,7 +84,7 @@ impl ComplexTask {
                 "The last thing to move this task was not a roll. Undo back to the roll, or correct the progress.";
             return Err(Code::NotFound.because(message));
         };
-        let roll = roll.corrected(correction);
+        let roll = roll.corrected(correction)?;
         let earned = Earned::by(roll.total);
         let steps_done = self.progress().0.saturating_sub(*steps) + earned.steps();
         let after = self.standing(steps_done, self.steps_needed, earned == Earned::StepAndNext);

@@ -126,7 +126,7 @@ impl DynamicTask {
     pub(super) fn score_again(&self, correction: Modifier) -> Decided<Scored> {
         let latest = self.checks.last().and_then(Option::as_ref);
         let latest = latest.ok_or_else(|| Code::NotFound.because("No check has been rolled on this task yet."))?;
-        Ok(self.score(self.played(), latest.roll.corrected(correction)))
+        Ok(self.score(self.played(), latest.roll.corrected(correction)?))
     }
 
     pub(super) fn work_out_again(&self, event: &DynamicEvent, roster: &Roster, dice: Option<&Dice>) -> Recheck {

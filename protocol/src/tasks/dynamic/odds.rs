@@ -11,6 +11,8 @@ use super::{
     decide::{checked_dc, checked_rounds},
 };
 use crate::{
+    dice::Expr,
+    limits,
     refusal::{Code, Decided},
     tasks::Modifier,
 };
@@ -75,7 +77,8 @@ const MOST_FALLS: usize = 20_000;
 
 impl Spread {
     fn of(dice: &CheckDice) -> Option<Self> {
-        let chances = |expr: &crate::dice::Expr| Some(expr.odds().ok()?.chances().collect::<Vec<_>>());
+        let chances =
+            |expr: &Expr| Some(expr.odds_within(limits::CHECK_ODDS_STEPS).ok()?.chances().collect::<Vec<_>>());
         let (sides, die, rest) = match dice.criticals {
             Criticals::Margin => (None, vec![(0, 1.0)], chances(&dice.expr)?),
             Criticals::Natural => {
