@@ -110,7 +110,10 @@ impl Socket {
             };
             let early = || Code::BadFrame.because("Say `hello`, with a seat's token, before any command.");
             let answer = match read(frame)? {
-                None => continue,
+                None => {
+                    self.send_pong().await?;
+                    continue;
+                }
                 Some(Ok(ClientFrame::Hello { protocol, token, after, hash })) => match self.sit(protocol, &token).await
                 {
                     Ok((seated, book)) => return self.welcome(&seated, book, after, hash).await.map(|()| seated),
@@ -167,27 +170,30 @@ impl Socket {
         let (mut unanswered, mut unheard) = (0, Duration::ZERO);
         loop {
             tokio::select! {
-                biased;
-                queue = at.outbox.next() => {
-                    unanswered -= queue.answers;
-                    self.send(queue.frames.into_iter().map(Frame::Text)).await?;
-                    queue.close.map_or(Ok(()), |why| Err(Some(why)))?;
-                }
-                frame = self.stream.next(), if unanswered < limits::UNANSWERED_COMMANDS => {
-                    unheard = Duration::ZERO;
-                    let Some(frame) = read(frame)? else { continue };
-                    unanswered += 1;
-                    self.pass_on(at, frame);
-                }
-                () = &mut ping => {
-                    unheard += PING;
-                    if unheard > SILENCE {
-                        return Err(Some(Close::TooSlow));
-                    }
-                    ping.as_mut().reset(Instant::now() + PING);
-                    self.send([Frame::Ping(Default::default())]).await?;
-                }
-            }
+                           biased;
+                           queue = at.outbox.next() => {
+                               unanswered -= queue.answers;
+                               self.send(queue.frames.into_iter().map(Frame::Text)).await?;
+                               queue.close.map_or(Ok(()), |why| Err(Some(why)))?;
+                           }
+                           frame = self.stream.next(), if unanswered < limits::UNANSWERED_COMMANDS => {
+                               unheard = Duration::ZERO;
+                               let Some(frame) = read(frame)? else {
+            self.send_pong().await?;
+            continue;
+            };
+                               unanswered += 1;
+                               self.pass_on(at, frame);
+                           }
+                           () = &mut ping => {
+                               unheard += PING;
+                               if unheard > SILENCE {
+                                   return Err(Some(Close::TooSlow));
+                               }
+                               ping.as_mut().reset(Instant::now() + PING);
+                               self.send([Frame::Ping(Default::default())]).await?;
+                           }
+                       }
         }
     }
 
@@ -207,6 +213,11 @@ impl Socket {
             Err(refused) => Err(refused),
         };
         let _ = at.inbox.send(Message::Command { from: at.outbox.clone(), token: at.token, request });
+    }
+
+    /// tungstenite queues a pong for each ping without limit, so nothing more is read until the last one has gone.
+    async fn send_pong(&mut self) -> Result<(), End> {
+        self.send([]).await
     }
 
     /// Writes the frames with one flush, unless the client stops reading.

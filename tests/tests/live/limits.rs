@@ -136,6 +136,9 @@ async fn a_client_that_stops_reading_is_dropped_and_resumes_cleanly() {
     assert!(stalled.events().chain(resumed.events()).map(|frame| frame["seq"].as_u64().unwrap()).eq(3..=end));
 }
 
+const UPGRADE: &str = "GET /ws HTTP/1.1\r\nConnection: upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n\
+                       Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n";
+
 /// A connection in memory, so that the clock can be paused.
 fn connection() -> DuplexStream {
     let server = Server::new(Config::new(HOST_KEY), Arc::new(MemoryStore::default()), Arc::new(RealWorld));
@@ -146,12 +149,10 @@ fn connection() -> DuplexStream {
 
 #[tokio::test(start_paused = true)]
 async fn headers_a_body_and_a_hello_that_never_come_are_not_waited_for() {
-    let upgrade = "GET /ws HTTP/1.1\r\nConnection: upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n\
-                   Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n";
     let cases = [
         ("GET /healthz HTTP/1.1\r\nHost: ", ""),
         ("POST /api/odds/dice HTTP/1.1\r\nContent-Length: 9\r\n\r\n{", "400"),
-        (upgrade, "too slow"),
+        (UPGRADE, "too slow"),
     ];
     for (sent, answer) in cases {
         let (mut stream, began, mut heard) = (connection(), Instant::now(), Vec::new());
@@ -160,4 +161,13 @@ async fn headers_a_body_and_a_hello_that_never_come_are_not_waited_for() {
         assert!(String::from_utf8_lossy(&heard).contains(answer), "{heard:?}");
         assert!((Duration::from_secs(10)..Duration::from_secs(13)).contains(&began.elapsed()), "{sent}");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn pongs_are_not_piled_up_for_a_client_that_reads_none() {
+    let mut stream = connection();
+    stream.write_all(UPGRADE.as_bytes()).await.unwrap();
+    assert!(stream.read(&mut [0; 512]).await.unwrap() > 0);
+    let ping = [&[0x89, 0x80 | 125][..], &[0; 4 + 125]].concat();
+    stream.write_all(&ping.repeat(10_000)).await.unwrap_err();
 }
