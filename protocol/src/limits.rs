@@ -57,6 +57,9 @@ pub const READS_PER_SECOND: u32 = 100;
 pub const READ_BURST: u32 = 1_000;
 pub const EXPORTS_PER_TABLE: usize = 8;
 pub const PAGE_ENTRIES: usize = 500;
+/// In the odds of dice, as a reply lists them.
+pub const LISTED_TOTALS: usize = 10_000;
+pub const QR_LINK_BYTES: usize = 400;
 pub const RESTORE_BYTES: usize = 2_000 << 20;
 pub const WEBHOOK_BACKLOG_ENTRIES: u64 = 2_000;
 pub const HELLO_SECONDS: u64 = 10;

@@ -1,5 +1,6 @@
 //! The routes, and what every request goes through.
 
+mod aside;
 pub mod caller;
 pub mod failure;
 mod host;
@@ -14,9 +15,9 @@ use std::{convert::Infallible, net::IpAddr, sync::Arc, time::Duration};
 
 use axum::{
     Router,
-    body::Body,
+    body::{Body, HttpBody},
     extract::DefaultBodyLimit,
-    http::{Extensions, HeaderMap, HeaderValue, StatusCode, Version, header},
+    http::{HeaderMap, HeaderValue, header},
     response::{IntoResponse, Redirect, Response},
     routing::{get, post, put},
 };
@@ -24,7 +25,7 @@ use hyper::{Request, body::Incoming};
 use rollbook_protocol::limits;
 use tower::ServiceExt;
 use tower_http::{
-    compression::{CompressionLayer, Predicate, predicate::SizeAbove},
+    compression::{CompressionLayer, Predicate},
     timeout::TimeoutBody,
 };
 
@@ -32,10 +33,6 @@ use self::failure::Failure;
 use crate::{app::App, guard::Address, history};
 
 pub fn routes(app: Arc<App>) -> Router {
-    // Downloads are left alone: compressing megabytes would hold up the tables that share the thread.
-    let is_no_download = |_: StatusCode, _: Version, headers: &HeaderMap, _: &Extensions| {
-        !headers.contains_key(header::CONTENT_DISPOSITION)
-    };
     Router::new()
         .route("/ws", get(upgrade::to_socket))
         .route("/healthz", get(host::health))
@@ -57,8 +54,18 @@ pub fn routes(app: Arc<App>) -> Router {
         .merge(history::routes())
         .merge(page::routes())
         .layer(DefaultBodyLimit::max(limits::FRAME_BYTES))
-        .layer(CompressionLayer::new().compress_when(SizeAbove::new(1024).and(is_no_download)))
+        .layer(CompressionLayer::new().compress_when(Middling))
         .with_state(app)
+}
+
+/// What is compressed. More than this, or a stream, would hold up the tables that share the thread.
+#[derive(Clone)]
+struct Middling;
+
+impl Predicate for Middling {
+    fn should_compress<B: HttpBody>(&self, response: &Response<B>) -> bool {
+        response.body().size_hint().exact().is_some_and(|bytes| (1 << 10..=128 << 10).contains(&bytes))
+    }
 }
 
 pub async fn answer(

@@ -9,8 +9,10 @@ use axum::{
     routing::{get, post},
 };
 use qrcode::{QrCode, render::svg};
-use rollbook_protocol::refusal::Code;
+use rollbook_protocol::{limits, refusal::Code, require};
 use rust_embed::Embed;
+
+use super::{aside::aside, failure::Answer};
 
 #[derive(Embed)]
 #[folder = "web"]
@@ -61,15 +63,9 @@ fn file(name: &str, asked: &HeaderMap) -> Response {
 }
 
 /// The link comes as the body, because a URL would put its secret in the logs of proxies.
-async fn qr_code(link: String) -> Response {
-    match QrCode::new(link) {
-        Ok(code) => {
-            let headers = [(header::CONTENT_TYPE, "image/svg+xml"), (header::CACHE_CONTROL, "no-store")];
-            (headers, code.render::<svg::Color>().build()).into_response()
-        }
-        Err(error) => {
-            let refusal = Code::BadValue.because(format!("That link makes no QR code: {error}. Copy it instead."));
-            (StatusCode::BAD_REQUEST, Json(refusal)).into_response()
-        }
-    }
+async fn qr_code(link: String) -> Answer<Response> {
+    require!(link.len() <= limits::QR_LINK_BYTES, OverLimit, "That link is too long for a QR code. Copy it instead.");
+    let unfit = |error| Code::BadValue.because(format!("That link makes no QR code: {error}. Copy it instead."));
+    let drawn = aside(move || Ok(QrCode::new(link).map_err(unfit)?.render::<svg::Color>().build())).await?;
+    Ok(([(header::CONTENT_TYPE, "image/svg+xml")], drawn).into_response())
 }

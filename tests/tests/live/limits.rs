@@ -171,3 +171,27 @@ async fn pongs_are_not_piled_up_for_a_client_that_reads_none() {
     let ping = [&[0x89, 0x80 | 125][..], &[0; 4 + 125]].concat();
     stream.write_all(&ping.repeat(10_000)).await.unwrap_err();
 }
+
+#[tokio::test]
+async fn what_anyone_may_ask_for_stays_small() {
+    let api = server::start().await;
+    let cases = [
+        ("api/odds/dice", json!({"dice": "1d10000"}), 200),
+        ("api/odds/dice", json!({"dice": "1d10001"}), 400),
+        ("api/qr", json!("x".repeat(limits::QR_LINK_BYTES - 2)), 200),
+        ("api/qr", json!("x".repeat(limits::QR_LINK_BYTES)), 400),
+    ];
+    for (path, body, status) in cases {
+        assert_eq!(api.call(Method::POST, path, "", &body).await.0, status, "{path} {body}");
+    }
+}
+
+#[tokio::test]
+async fn a_large_reply_is_not_compressed() {
+    let api = server::start().await;
+    for (dice, compressed) in [("1d1000", true), ("1d9999", false)] {
+        let request = api.request(Method::POST, "api/odds/dice", "").header("accept-encoding", "gzip");
+        let response = request.json(&json!({"dice": dice})).send().await.unwrap();
+        assert_eq!(response.headers().contains_key("content-encoding"), compressed, "{dice}");
+    }
+}
