@@ -57,6 +57,8 @@ pub const READS_PER_SECOND: u32 = 100;
 pub const READ_BURST: u32 = 1_000;
 pub const EXPORTS_PER_TABLE: usize = 8;
 pub const PAGE_ENTRIES: usize = 500;
+/// A page of `entries` ends with the one that takes it past this.
+pub const PAGE_BYTES: usize = 2 << 20;
 /// In the odds of dice, as a reply lists them.
 pub const LISTED_TOTALS: usize = 10_000;
 pub const QR_LINK_BYTES: usize = 400;

@@ -85,7 +85,7 @@ pub fn stop(words: &str) -> String {
 }
 
 /// What something adds to an entry or a view.
-pub(crate) fn json_bytes(value: &impl serde::Serialize) -> usize {
+pub fn json_bytes(value: &impl serde::Serialize) -> usize {
     serde_json::to_vec(value).expect("its maps all have string keys").len()
 }
 

@@ -195,3 +195,22 @@ async fn a_large_reply_is_not_compressed() {
         assert_eq!(response.headers().contains_key("content-encoding"), compressed, "{dice}");
     }
 }
+
+#[tokio::test]
+async fn a_page_of_long_entries_is_cut_short_at_its_far_end() {
+    let api = server::start().await;
+    let table = api.table().await;
+    let mut gm = api.sit(&table.gm).await;
+    for _ in 0..99 {
+        gm.act(say(&"🎲".repeat(limits::MESSAGE_CHARS))).await;
+    }
+    let seqs = async |query: &str| -> Vec<u64> {
+        let page = api.get(&table.path(&format!("/entries?{query}")), &table.gm.token).await;
+        page["entries"].as_array().unwrap().iter().map(|line| line["seq"].as_u64().unwrap()).collect()
+    };
+    let (oldest, newest) = (seqs("after=1").await, seqs("before=100").await);
+    assert!([&oldest, &newest].iter().all(|page| (60..70).contains(&page.len())), "{oldest:?} {newest:?}");
+    assert_eq!(oldest, Vec::from_iter((2..).take(oldest.len())));
+    assert_eq!(newest, Vec::from_iter(100 - newest.len() as u64..100));
+    assert_eq!(api.entries(&table, &table.gm).await.len(), 100);
+}
