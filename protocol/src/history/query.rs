@@ -1,7 +1,7 @@
 //! What the history routes take. Each is flat, to fit a query string.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::IntoDeserializer};
 
 use crate::ids::{SeatId, Seq, TaskId};
 
@@ -68,8 +68,16 @@ pub struct RecapQuery {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ExportQuery {
-    #[serde(default)]
+    #[serde(default, deserialize_with = "typed_format")]
     pub format: Format,
+}
+
+/// In any case, and the default if it is left empty.
+fn typed_format<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Format, D::Error> {
+    match String::deserialize(deserializer)?.trim() {
+        "" => Ok(Format::default()),
+        typed => Format::deserialize(typed.to_lowercase().into_deserializer()),
+    }
 }
 
 /// Each displays as its file name's extension.

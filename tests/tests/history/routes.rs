@@ -103,3 +103,13 @@ async fn every_route_needs_a_seat_at_that_table() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_format_may_be_empty_or_in_capitals() {
+    let api = rollbook_tests::server::start().await;
+    let table = api.table().await;
+    let export =
+        async |format: &str| api.download(&table.path(&format!("/export?format={format}")), &table.gm.token).await;
+    assert_eq!(export("").await, export("jsonl").await);
+    assert_eq!(export("CSV").await, export("csv").await);
+}
