@@ -214,3 +214,12 @@ async fn a_page_of_long_entries_is_cut_short_at_its_far_end() {
     assert_eq!(newest, Vec::from_iter(100 - newest.len() as u64..100));
     assert_eq!(api.entries(&table, &table.gm).await.len(), 100);
 }
+
+#[tokio::test]
+async fn json_that_is_nested_too_deep_is_refused() {
+    let api = server::start().await;
+    let mut socket = api.sit(&api.table().await.gm).await;
+    let nested = |depth| (0..depth).fold(json!(1), |inner, _| json!([inner]));
+    assert_eq!(socket.ask(nested(limits::JSON_DEPTH - 2)).await["code"], "bad_command");
+    assert_eq!(socket.ask(nested(limits::JSON_DEPTH)).await["code"], "bad_frame");
+}
