@@ -77,7 +77,7 @@ impl Context {
         let is_move = matches!(verb, Verb::Move(_));
         ensure!(is_move || acting_for.is_none(), "--for goes only with a command that adds to the log.");
         let leaves = matches!(verb, Verb::Joining(_) | Verb::Live(_));
-        ensure!(!leaves || !self.is_playing(), "That works only outside `play`.");
+        ensure!(!leaves || !self.is_playing(), "That works only outside `play`. Leave with `quit` first.");
         match verb {
             Verb::Move(it) => play::once(self, it, acting_for).await,
             Verb::Live(it) => Box::pin(it.run(self)).await,

@@ -65,10 +65,10 @@ pub fn table(frame: &mut Frame, view: &View, feed: &mut Feed, under_banner: &Row
     [hints, foot]
 }
 
-/// The open tasks or, with none, the one that finished last.
+/// The open tasks, newest first, or, with none, the one that finished last.
 fn cards(view: &View, width: u16, first: usize) -> Vec<(Row, Vec<Line<'static>>)> {
     let shown = view.tasks.iter().filter(|task| task.status == Status::Open).count().max(1).min(view.tasks.len());
-    let tasks = view.tasks[..shown].iter().cycle().skip(first % shown.max(1)).take(shown);
+    let tasks = view.tasks[..shown].iter().rev().cycle().skip(first % shown.max(1)).take(shown);
     let lines = |task| card::body(view, task).iter().flat_map(|row| wrapped(row, width)).collect();
     tasks.map(|task| (Row::heading(format!(" {} ", card::title(task))), lines(task))).collect()
 }

@@ -8,3 +8,5 @@ mod offline;
 mod parser;
 mod screens;
 mod seats;
+#[cfg(unix)]
+mod terminal;

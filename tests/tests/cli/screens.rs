@@ -127,6 +127,12 @@ fn moments(entries: u64) -> Vec<Moment> {
 }
 
 #[test]
+fn a_scene_opened_during_long_work_is_the_top_card() {
+    let shown = Seated::after(&["open complex Find the ford -d effort", "open bomb --lead Mira"]).shows();
+    assert!(shown.lines().nth(2).unwrap().starts_with("╭ #5 Defuse the bomb"), "{shown}");
+}
+
+#[test]
 fn any_moment_of_any_game_can_be_drawn_at_any_size() {
     let (mut screen, sizes) = (Screen::default(), [(0, 0), (1, 1), (3, 50), (200, 3), (40, 12), (80, 24), (160, 50)]);
     for (Moment { line, view }, size) in moments(400).iter().zip(sizes.into_iter().cycle()) {
