@@ -6,11 +6,10 @@ import { complain } from "./kit/controls.js";
 import { closeDialogs } from "./kit/dialog.js";
 import { fill } from "./kit/dom.js";
 import { keep, saveSeat, tableOf, tokenFor } from "./net/saved.js";
-import { TableScreen } from "./table/screen.js";
 
 const root = /** @type {HTMLElement} */ (document.getElementById("app"));
 
-/** @type {TableScreen | undefined} */
+/** @type {import("./table/screen.js").TableScreen | undefined} */
 let playing;
 
 /** The fragment's fields, less any punctuation that a chat left on the end of the link. */
@@ -33,13 +32,17 @@ async function route() {
   }
   closeDialogs();
   const token = table && tokenFor(table);
+  const { hash } = location;
   if (playing?.table.token !== token) {
     playing?.close();
-    playing = token ? new TableScreen(root, token) : undefined;
+    playing = undefined;
   }
-  if (playing) return playing.go(asked);
+  if (token) {
+    const { TableScreen } = await import("./table/screen.js");
+    if (location.hash === hash) await (playing ??= new TableScreen(root, token)).go(asked);
+    return;
+  }
   document.title = "Rollbook";
-  const { hash } = location;
   let screen;
   if (invite) screen = await joinScreen(invite);
   else if (asked.has("host")) screen = await (await import("./door/host.js")).hostScreen();

@@ -17,7 +17,7 @@ test("all of the page is under 100 KB as it is sent", async (t) => {
   const files = readdirSync(WEB, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   let bytes = 0;
   for (const { parentPath, name } of files) {
-    const url = new URL(`app/${relative(WEB, join(parentPath, name))}`, server.url);
+    const url = new URL(`app/any/${relative(WEB, join(parentPath, name))}`, server.url);
     const reply = await new Promise((resolve) => get(url, { headers: { "accept-encoding": "gzip" } }, resolve));
     assert.equal(reply.statusCode, 200, name);
     bytes += (await buffer(reply)).length;
@@ -34,8 +34,16 @@ test("the page has a strict policy, and is not sent again unless it changed", as
   assert.equal(headers.get("referrer-policy"), "no-referrer");
   const status = async (path, tag) => (await fetch(server.url + path, { headers: { "if-none-match": tag } })).status;
   assert.equal(await status("", headers.get("etag")), 304);
-  assert.equal(await status("app/main.js", headers.get("etag")), 200);
-  assert.equal(await status("app/..%2FCargo.toml", ""), 404);
+  assert.equal(await status("", 'W/"older"'), 200);
+  assert.equal(await status("app/any/..%2FCargo.toml", ""), 404);
+});
+
+test("files are kept for good, but only under the name of the edition that they are from", async () => {
+  const [, main] = (await (await fetch(server.url)).text()).match(/src="(app\/\w+\/main\.js)"/);
+  const caching = async (path) => (await fetch(server.url + path)).headers.get("cache-control");
+  assert.equal(await caching(""), "no-cache");
+  assert.match(await caching(main), /immutable/);
+  assert.equal(await caching("app/older/main.js"), "no-store");
 });
 
 test("a link too long for a QR code is refused with the cause", async () => {
@@ -44,10 +52,10 @@ test("a link too long for a QR code is refused with the cause", async () => {
   assert.match((await response.json()).message, /too long/);
 });
 
-test("index.html preloads just the modules that main.js needs at once", () => {
+test("index.html preloads just the modules that it takes to draw a table", () => {
   const found = (file, pattern) =>
     [...readFileSync(join(WEB, file), "utf8").matchAll(pattern)].map((match) => match[1]);
-  const needed = new Set(["main.js"]);
+  const needed = new Set(["main.js", "table/screen.js"]);
   for (const file of needed) {
     for (const path of found(file, /^import [^;]*"(.+)";/gm)) needed.add(posix.join(posix.dirname(file), path));
   }

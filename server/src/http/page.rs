@@ -5,12 +5,13 @@ use axum::{
     extract::Path,
     http::{HeaderMap, HeaderValue, StatusCode, header},
     middleware::map_response,
-    response::{IntoResponse, Response},
+    response::{Html, IntoResponse, Response},
     routing::{get, post},
 };
 use qrcode::{QrCode, render::svg};
 use rollbook_protocol::{limits, refusal::Code, require};
 use rust_embed::Embed;
+use sha2::{Digest, Sha256};
 
 use super::{aside::aside, failure::Answer};
 
@@ -33,8 +34,8 @@ const SAFETY_HEADERS: [(&str, &str); 6] = [
 
 pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
     Router::new()
-        .route("/", get(async |asked: HeaderMap| file("index.html", &asked)))
-        .route("/app/{*name}", get(async |Path(name): Path<String>, asked: HeaderMap| file(&name, &asked)))
+        .route("/", get(index))
+        .route("/app/{edition}/{*name}", get(file))
         .route("/api/qr", post(qr_code))
         .route_layer(map_response(with_safety_headers))
 }
@@ -46,20 +47,33 @@ async fn with_safety_headers(mut response: Response) -> Response {
     response
 }
 
-/// Browsers ask again on each load, so that an upgrade never leaves old modules running beside new ones.
-fn file(name: &str, asked: &HeaderMap) -> Response {
-    let Some(file) = Files::get(name) else {
-        return (StatusCode::NOT_FOUND, Json(Code::NotFound.because("The page has no such file."))).into_response();
-    };
+/// Names this edition of the page's files. It is worked out each time because a debug build reads them from disk.
+fn edition() -> String {
+    let hashes = Files::iter().filter_map(|name| Files::get(&name)).map(|file| file.metadata.sha256_hash());
+    const_hex::encode(&hashes.fold(Sha256::new(), Sha256::chain_update).finalize()[..8])
+}
+
+/// The one file that browsers ask for on each load. It points at one edition, so old modules never load beside new.
+async fn index(asked: HeaderMap) -> Response {
+    let edition = edition();
     // Weak, because the same tag goes out with and without compression.
-    let tag = format!("\"{}\"", const_hex::encode(&file.metadata.sha256_hash()[..16]));
-    let caching = [(header::ETAG, format!("W/{tag}")), (header::CACHE_CONTROL, "no-cache".into())];
+    let caching = [(header::ETAG, format!("W/\"{edition}\"")), (header::CACHE_CONTROL, "no-cache".into())];
     let known = asked.get(header::IF_NONE_MATCH).and_then(|tags| tags.to_str().ok());
-    if known.is_some_and(|tags| tags.contains(&tag)) {
+    if known.is_some_and(|tags| tags.contains(&edition)) {
         return (StatusCode::NOT_MODIFIED, caching).into_response();
     }
+    (caching, Html(include_str!("../../web/index.html").replace("\"app/", &format!("\"app/{edition}/"))))
+        .into_response()
+}
+
+async fn file(Path((asked_edition, name)): Path<(String, String)>) -> Response {
+    let Some(file) = Files::get(&name) else {
+        return (StatusCode::NOT_FOUND, Json(Code::NotFound.because("The page has no such file."))).into_response();
+    };
+    // A page left open through an upgrade still gets an answer, but must not keep it under the old name.
+    let caching = if asked_edition == edition() { "max-age=31536000, immutable" } else { "no-store" };
     let kind = [(header::CONTENT_TYPE, format!("{}; charset=utf-8", file.metadata.mimetype()))];
-    (caching, kind, file.data).into_response()
+    ([(header::CACHE_CONTROL, caching)], kind, file.data).into_response()
 }
 
 /// The link comes as the body, because a URL would put its secret in the logs of proxies.

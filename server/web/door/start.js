@@ -12,7 +12,12 @@ import { forgetSeat, recall, saveSeat, savedSeats, tableOf } from "../net/saved.
 
 /** @param {string} title @param {...Child} children */
 export function door(title, ...children) {
-  const brand = h("a.brand", { href: "#" }, h("img", { src: "app/icon.svg", alt: "" }), "Rollbook");
+  const brand = h(
+    "a.brand",
+    { href: "#" },
+    h("img", { src: new URL("../icon.svg", import.meta.url).href, alt: "" }),
+    "Rollbook",
+  );
   return h("main.door", brand, h("div.card.stack", h("h1", title), ...children));
 }
 

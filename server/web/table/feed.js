@@ -50,6 +50,11 @@ export class Feed {
     this.#reload();
   }
 
+  /** Whether the first entries are on their way. */
+  get opening() {
+    return this.#lacksTail && !!this.#loading;
+  }
+
   /** Fetches the tail, if a lost connection kept it from coming. */
   mend() {
     if (this.#lacksTail) this.#loadEarlier().catch(complain);

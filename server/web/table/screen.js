@@ -23,6 +23,7 @@ export class TableScreen {
   #asked = new URLSearchParams();
   #closed = false;
   #frame = 0;
+  #lacksForms = true;
   /** The newest entry, for a few seconds after it came live. @type {Line | undefined} */
   #heard;
   #heardTimer = 0;
@@ -110,15 +111,21 @@ export class TableScreen {
     const message = line.event.type === "said" || line.event.type === "whispered";
     if (message && line.seat !== this.table.seat && this.#play.dataset.tab !== "Log") this.#unread++;
     if (!live) return;
+    // That someone did something in secret must not push real news off a phone.
+    if (line.event.type !== "sealed") this.#showAsNews(line);
+    if (line.event.type.endsWith("_task_opened")) this.#stage.scrollTo(0, 0);
+    this.#announcer.append(h("p", line.text));
+    if (this.#announcer.children.length > ANNOUNCEMENTS_KEPT) this.#announcer.firstChild?.remove();
+  }
+
+  /** @param {Line} line */
+  #showAsNews(line) {
     this.#heard = line;
     clearTimeout(this.#heardTimer);
     this.#heardTimer = setTimeout(() => {
       this.#heard = undefined;
       this.#paint();
     }, NEWS_MILLIS);
-    if (line.event.type.endsWith("_task_opened")) this.#stage.scrollTo(0, 0);
-    this.#announcer.append(h("p", line.text));
-    if (this.#announcer.children.length > ANNOUNCEMENTS_KEPT) this.#announcer.firstChild?.remove();
   }
 
   #paint() {
@@ -128,8 +135,12 @@ export class TableScreen {
     if (!table.seated || table.socket.status === "revoked") return draw(this.#root, this.#outside());
     if (!this.#node.isConnected) {
       fill(this.#root, this.#node);
-      this.#fetchForms().catch(() => this.#notices.add("Part of the page did not arrive. Reload it."));
       return void this.go(this.#asked);
+    }
+    // The forms would otherwise queue ahead of the feed.
+    if (this.#lacksForms && !this.#feed.opening) {
+      this.#lacksForms = false;
+      this.#fetchForms().catch(() => this.#notices.add("Part of the page did not arrive. Reload it."));
     }
     document.title = `${table.view.settings.name} · Rollbook`;
     this.#node.dataset.status = table.socket.status;
@@ -152,7 +163,12 @@ export class TableScreen {
     const { id, token, socket } = this.table;
     if (socket.status === "unapproved") {
       const code = h("p.code", recall(`code ${id}`, "sessionStorage"));
-      return door("Waiting for the GM", h("p", "Read this code out, so that the GM knows that it is you."), code);
+      return door(
+        "Waiting for the GM",
+        h("p", "Read this code out, so that the GM knows that it is you."),
+        code,
+        h("p.quiet", "If you are the only GM, open the host link and recover your seat there."),
+      );
     }
     if (socket.status === "revoked") {
       // A seat that once worked is kept, in case the host only started the server on the wrong folder.
