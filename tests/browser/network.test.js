@@ -82,6 +82,45 @@ test("presses made while the server is down are sent in order when it is back", 
   );
 });
 
+test("presses outlast a reload, and each is rolled once whether or not it had got through", async (t) => {
+  const { proxy, table, mira } = await behindProxy(t);
+  const gm = await seated(table, "Gwen");
+  proxy.deafen("Mira");
+  await mira.tap("d20");
+  await gm.hears("Mira rolls: 1d20");
+  proxy.cut("Mira");
+  await mira.tap("d6");
+  await mira.sees("2 moves will be sent");
+  const address = mira.page.url();
+  await mira.page.goto("about:blank");
+  proxy.mend("Mira");
+  await mira.page.goto(address);
+  await mira.hears("Mira rolls: 1d6");
+  await mira.page.reload();
+  await mira.tap("d4");
+  await mira.hears("Mira rolls: 1d4");
+  assert.deepEqual(
+    (await rollsIn(table)).map(({ event }) => event.dice),
+    ["1d20", "1d6", "1d4"],
+  );
+});
+
+test("a press is dropped, with a word, by a tab that comes back hours later", async (t) => {
+  const { proxy, table, mira } = await behindProxy(t);
+  proxy.cut("Mira");
+  await mira.tap("d6");
+  await mira.sees("1 move will be sent");
+  const address = mira.page.url();
+  await mira.page.goto("about:blank");
+  proxy.mend("Mira");
+  await mira.page.clock.setFixedTime(Date.now() + 2 * 3_600_000);
+  await mira.page.goto(address);
+  await mira.sees("has been dropped");
+  await mira.tap("d4");
+  await mira.hears("Mira rolls: 1d4");
+  assert.equal((await rollsIn(table)).length, 1);
+});
+
 test("a log that was rolled back is noticed, and the earlier receipt is kept", async () => {
   const table = await server.table("Restored", "Mira");
   const mira = await seated(table, "Mira");

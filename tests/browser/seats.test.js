@@ -121,6 +121,27 @@ test("the host recovers a GM's seat and deletes a table", async () => {
   assert.ok(!(await server.api("tables", HOST_KEY)).some((each) => each.table === table.table));
 });
 
+test("the host restores a backup, and replaces a table only on request", async () => {
+  const table = await server.table("Kept");
+  const host = await person("Host", `#host=${HOST_KEY}`, PHONE);
+  await host.sees("pick it and recover your seat");
+  await host.look("host-tables");
+  await host.tap(/^Kept/);
+  const backup = await host.download("Download a backup");
+  await server.act(table, { type: "say", text: "since the backup" });
+  const said = async () => (await table.entries()).some(({ event }) => event.type === "said");
+  await host.tap("Restore a backup");
+  await host.field("Backup file").setInputFiles(backup);
+  await host.tap("Restore");
+  await host.sees("Kept", host.page.locator("dialog .problem"));
+  await host.look("restore");
+  assert.ok(await said());
+  await host.field(/^Replace/).check();
+  await host.submit("Restore");
+  assert.ok(!(await said()));
+  await host.sees("Up to entry 2", host.control(/^Kept/));
+});
+
 test("links use the public address, and then carry no warning", async (t) => {
   const hosted = await new Server().start("--public-url", "https://play.example.org/dice/");
   t.after(() => hosted.close());

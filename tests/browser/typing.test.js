@@ -134,3 +134,24 @@ test("what was meant to be secret is never said aloud", async () => {
   await una.hears("for me");
   assert.ok(!/a secret( for| roll|,|")/.test(JSON.stringify(una.received)));
 });
+
+test("a whisper goes to several hearers only if they are in brackets", async () => {
+  const table = await server.table("Hearers", "Mira", "Old Tom", "Una");
+  const [mira, tom, una, gm] = [
+    await seated(table, "Mira"),
+    await seated(table, "Old Tom"),
+    await seated(table, "Una"),
+    await seated(table, "Gwen"),
+  ];
+  await mira.say("/w [Una, Nobody] lost");
+  await mira.page.locator(".hint .problem").waitFor();
+  for (const line of ["/w Una, Old Tom is lying", "/w [ old tom,GM ] run", "the end"]) await mira.say(line);
+  const whispers = async (someone) => {
+    await someone.hears("the end");
+    return someone.received.filter(({ event }) => event?.type === "whispered").map(({ event }) => event.text);
+  };
+  assert.deepEqual(
+    [await whispers(tom), await whispers(una), await whispers(gm)],
+    [["run"], ["Old Tom is lying"], ["run"]],
+  );
+});

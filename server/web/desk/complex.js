@@ -4,7 +4,7 @@ import { fold } from "../kit/controls.js";
 import { ask, follow } from "../kit/dialog.js";
 import { h } from "../kit/dom.js";
 import { choice, faces, number, optional, pair, passage, rows, select, several, text, tick } from "../kit/fields.js";
-import { SECRECIES, TIERS, listed, named } from "../kit/words.js";
+import { BONUSES, SECRECIES, TIERS, listed, named } from "../kit/words.js";
 import { api } from "../net/api.js";
 import { complexOdds } from "../tasks/complex.js";
 
@@ -51,9 +51,9 @@ export function complexSetup(table, start = {}, prepared = {}) {
   const deadline = number("Deadline", start.deadline, { min: 1, placeholder: "In time units" });
   const bonus = select("Odds with", [
     [0, "No relevance"],
-    [1, TIERS.general],
-    [2, TIERS.specific],
-    [3, TIERS.unique],
+    [BONUSES.general, TIERS.general],
+    [BONUSES.specific, TIERS.specific],
+    [BONUSES.unique, TIERS.unique],
   ]);
   const secrecy = select("Secrecy", listed(SECRECIES), start.secrecy);
   const verb = optional("What the roller does, for the log", start.verb, { placeholder: "Such as searches" });

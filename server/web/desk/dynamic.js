@@ -4,7 +4,7 @@ import { fold } from "../kit/controls.js";
 import { ask, dialog, follow, menu } from "../kit/dialog.js";
 import { h } from "../kit/dom.js";
 import { choice, number, optional, pair, select, text, tick } from "../kit/fields.js";
-import { OUTCOMES, SECRECIES, TRAININGS, listed, named, signed } from "../kit/words.js";
+import { CHECK_DIFFICULTIES, OUTCOMES, SECRECIES, TRAININGS, listed, named, signed } from "../kit/words.js";
 import { api } from "../net/api.js";
 import { outcomes } from "../tasks/dynamic.js";
 
@@ -16,15 +16,13 @@ import { outcomes } from "../tasks/dynamic.js";
 
 export const PRESETS = named(["haggle", "plea", "climb", "bomb"]);
 const SCENES = named(["dynamic", "social"]);
-/** Each is one harder than the last. */
-const DIFFICULTIES = named(["easy", "moderate", "stiff", "sheer_folly", "near_impossible", "impossible"]);
 const CAP = "Cap a round’s support at ±2";
 
 /** @param {CheckDifficulty | null} [value] */
 const difficultyField = (value) =>
   select(
     "Difficulty",
-    DIFFICULTIES.map(([each, label], place) => [each, place ? `${label} ${signed(-place)}` : label]),
+    CHECK_DIFFICULTIES.map(([each, label], place) => [each, place ? `${label} ${signed(-place)}` : label]),
     value,
   );
 

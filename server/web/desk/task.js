@@ -4,11 +4,13 @@ import { ask, dialog, menu } from "../kit/dialog.js";
 import { h } from "../kit/dom.js";
 import { number, optional, text } from "../kit/fields.js";
 import { revealDialog, undoDialog } from "../table/entry.js";
+import { sendAll } from "../tasks/card.js";
+import { fillIn } from "../tasks/forms.js";
 import { complexTools } from "./complex.js";
 import { dynamicTools } from "./dynamic.js";
 import { copy } from "./open.js";
 
-/** @import { TaskView } from "protocol" */
+/** @import { Seat, TaskView, View } from "protocol" */
 /** @import { Table } from "../net/table.js" */
 
 /** @param {Table} table @param {TaskView} task */
@@ -26,6 +28,25 @@ function rescore(table, task) {
   });
 }
 
+/** The moves that a player's own card offers, made in their name. @param {Table} table @param {number} id @param {Seat} seat */
+async function actFor(table, id, seat) {
+  /** @type {View} */
+  const { tasks } = await table.get("state", { as: seat.id });
+  const task = tasks.find((each) => each.id === id);
+  const theirs = task?.actions.filter(({ seats }) => seats.includes(seat.id));
+  if (!task || !theirs?.length) throw new Error(`${seat.name} has no move on this task just now.`);
+  const hand = table.handOf(seat.id);
+  dialog(
+    `Act for ${seat.name}`,
+    menu(
+      theirs.map((action) => [
+        action.label,
+        () => (action.commands.length ? sendAll(hand, action.commands) : fillIn(hand, task, action)),
+      ]),
+    ),
+  );
+}
+
 /** @param {Table} table @param {TaskView} task */
 export function taskMenu(table, task) {
   const { id, title, held } = task;
@@ -41,11 +62,15 @@ export function taskMenu(table, task) {
     });
   };
   const own = task.system === "complex" ? complexTools(table, task) : dynamicTools(table, task);
+  const rolled = task.system === "complex" ? task.units_spent > 0 : task.checks.length > 0;
+  const players = table.view.seats.filter(({ role }) => role === "player");
+  const forWhom = () => dialog("For whom?", menu(players.map((seat) => [seat.name, () => actFor(table, id, seat)])));
   dialog(
     title,
     open && menu(own),
     menu([
-      task.status !== "abandoned" && ["Score the latest roll again", () => rescore(table, id)],
+      open && players.length > 0 && ["Act for a player", forWhom],
+      rolled && task.status !== "abandoned" && ["Score the latest roll again", () => rescore(table, id)],
       open && [
         held ? "Let them go on" : "Hold while I narrate",
         () => table.send({ type: "hold_task", task: id, held: !held }),

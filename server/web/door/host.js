@@ -1,9 +1,9 @@
-// The host's page: make a table, recover a seat, back up or delete a table.
+// The host's page: make a table, recover a seat, back up, restore or delete a table.
 
 import { button, download, messageOf } from "../kit/controls.js";
 import { ask, dialog, form, menu } from "../kit/dialog.js";
-import { fill, h } from "../kit/dom.js";
-import { select, text } from "../kit/fields.js";
+import { h } from "../kit/dom.js";
+import { select, text, tick } from "../kit/fields.js";
 import { ROLES, calendar } from "../kit/words.js";
 import { api, request } from "../net/api.js";
 import { forgetSeat, keep, recall, savedSeats } from "../net/saved.js";
@@ -47,6 +47,24 @@ function remove(bearer, { table, name }, gone) {
   });
 }
 
+/** @param {string} bearer @param {() => Promise<void>} restored */
+function restore(bearer, restored) {
+  const file = text("Backup file", "", { type: "file", required: true });
+  const replace = tick("Replace tables that are here already, losing all their play since the backup");
+  ask("Restore a backup", [file, replace], {
+    Restore: async () => {
+      await request("restore", { bearer, body: file.control.files?.[0], query: { replace: replace.read() } });
+      await restored();
+    },
+  });
+}
+
+/** @param {HTMLElement} screen */
+async function showAfresh(screen) {
+  const fresh = await hostScreen();
+  screen.replaceWith(fresh);
+}
+
 /** @param {string} bearer @param {Listed} listed */
 function hosted(bearer, listed) {
   const { table, name, entries, last_entry_at } = listed;
@@ -81,7 +99,7 @@ export async function hostScreen() {
     const retry = async () => {
       await request("tables", { bearer: key.read() });
       keep("host key", key.read());
-      fill(/** @type {HTMLElement} */ (screen.parentElement), await hostScreen());
+      await showAfresh(screen);
     };
     const screen = door("Host", bearer && h("p.problem", messageOf(error)), form(key, { "Use this key": retry }));
     return screen;
@@ -89,7 +107,7 @@ export async function hostScreen() {
 
   const name = text("The table’s name", "", {
     required: true,
-    autofocus: true,
+    autofocus: !tables.length,
     placeholder: "Such as Thursday Nights",
   });
   const gm = text("Your name, as the GM", "", { required: true, maxlength: 60, autocomplete: "nickname" });
@@ -103,17 +121,24 @@ export async function hostScreen() {
     location.hash = "";
   };
   tables.sort((a, b) => b.last_entry_at - a.last_entry_at);
-  return door(
-    "Name your table",
-    form([name, gm], { "Make the table": create }),
-    tables.length > 0 &&
-      aside(
-        "Tables on this server",
-        h(
-          "ul.items",
-          tables.map((each) => hosted(bearer, each)),
-        ),
-      ),
+  const making = form([name, gm], { "Make the table": create });
+  const list = h(
+    "ul.items",
+    tables.map((each) => hosted(bearer, each)),
+  );
+  const stranger = !tables.some(({ table }) => savedSeats(table).length);
+  // A GM who comes back at a new address wants their old table, and must not be led into making another.
+  const screen = door(
+    tables.length ? "Tables on this server" : "Name your table",
+    tables.length
+      ? [
+          stranger && h("p", "To carry on with one in this browser, pick it and recover your seat."),
+          list,
+          aside("A new table", making),
+        ]
+      : making,
+    button("Restore a backup", () => restore(bearer, () => showAfresh(screen)), { class: "plain small" }),
     button("Forget the host key on this browser", forget, { class: "plain small" }),
   );
+  return screen;
 }

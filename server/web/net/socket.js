@@ -6,18 +6,19 @@ import { Refused } from "./api.js";
 /** @typedef {Extract<ClientFrame, {type: "command"}>} CommandFrame */
 /** @typedef {"connecting" | "online" | "offline" | "unapproved" | "revoked" | "stopped"} Status */
 /**
- * @typedef {object} Press
+ * @typedef {object} Waiting
+ * @property {number} pressedAt
  * @property {Command} command
  * @property {number} [actingFor]
  * @property {CommandFrame} [frame] Fixed when first sent, so that every retry has the same id and promise.
- * @property {(seq: number) => void} resolve
- * @property {(error: Error) => void} reject
  */
+/** @typedef {Waiting & {resolve: (seq: number) => void, reject: (error: Error) => void}} Press */
 /**
  * @typedef {object} Listener
  * @property {(frame: ServerFrame) => void} frame
  * @property {(seq: number) => void} restarted Entries now follow on from `seq`, and not from the last one seen.
  * @property {() => void} changed The status, or the number of presses waiting.
+ * @property {(presses: Waiting[]) => void} waiting All that is unanswered, each time that it changes.
  * @property {(frame: CommandFrame, seq?: number) => void} sent Called before sending, and with the `seq` once accepted.
  */
 
@@ -75,14 +76,15 @@ export class Socket {
     this.#connect();
   }
 
-  /** Resolves with the entry's `seq`, however many reconnections that takes. @param {Command} command @param {number} [actingFor] @returns {Promise<number>} */
-  send(command, actingFor) {
+  /** Resolves with the entry's `seq`, however many reconnections that takes. @param {Waiting} press @returns {Promise<number>} */
+  send(press) {
     return new Promise((resolve, reject) => {
       if (this.#closing.signal.aborted) throw new Error(this.reason);
       // The server would close the socket, and the retry would close the next one.
-      if (new Blob([JSON.stringify(command)]).size > FRAME_BYTES - 256)
+      if (new Blob([JSON.stringify(press.command)]).size > FRAME_BYTES - 256)
         throw new Error("That is over 64 KiB. Shorten it.");
-      if (this.presses.push({ command, actingFor, resolve, reject }) === 1) this.#sendFirst();
+      if (this.presses.push({ ...press, resolve, reject }) === 1) this.#sendFirst();
+      this.#listener.waiting(this.presses);
       this.#listener.changed();
     });
   }
@@ -100,6 +102,7 @@ export class Socket {
     this.#hangUp();
     this.reason = reason;
     for (const press of this.presses.splice(0)) press.reject(new Error(reason));
+    this.#listener.waiting([]);
     this.#become(status);
   }
 
@@ -170,6 +173,7 @@ export class Socket {
       promise: this.#promise,
       for: press.actingFor,
     };
+    this.#listener.waiting(this.presses);
     this.#listener.sent(press.frame);
     this.#ask(press.frame);
   }
@@ -241,6 +245,7 @@ export class Socket {
       return;
     } else press.reject(new Refused(answer));
     this.presses.shift();
+    this.#listener.waiting(this.presses);
     this.#sendFirst();
     this.#listener.changed();
   }

@@ -2,11 +2,13 @@
 
 import { api, request } from "./api.js";
 import { receiptOf, record, setAside } from "./receipt.js";
-import { saveSeat, tableOf } from "./saved.js";
+import { keep, recall, saveSeat, tableOf } from "./saved.js";
 import { Socket } from "./socket.js";
 
 /** @import { Command, Entries, Line, ServerFrame, View } from "protocol" */
 /** @import { Query } from "./api.js" */
+/** @import { Waiting } from "./socket.js" */
+/** What it takes to make a seat's moves. @typedef {Pick<Table, "seat" | "gm" | "entersFaces" | "sheets" | "send">} Hand */
 /**
  * @typedef {object} Watcher
  * @property {() => void} changed
@@ -19,6 +21,8 @@ import { Socket } from "./socket.js";
 /** The commands that can draw dice, which are the ones that a receipt keeps. */
 const ROLLING = ["roll_dice", "spend_time", "roll_check", "open_complex_task", "open_draft", "copy_task"];
 const RECEIPT_MILLIS = 1000;
+/** A tab that is opened again next week must not roll for tonight. */
+const WAITING_MILLIS = 3_600_000;
 
 export class Table {
   /** @type {View | undefined} */
@@ -35,7 +39,12 @@ export class Table {
     this.token = token;
     this.id = tableOf(token);
     this.#watcher = watcher;
+    const shelved = `waiting ${token}`;
+    /** @type {Waiting[]} */
+    const left = recall(shelved, "sessionStorage") ?? [];
+    keep(shelved, null, "sessionStorage");
     this.socket = new Socket(token, {
+      waiting: (presses) => keep(shelved, presses.length ? presses : null, "sessionStorage"),
       frame: (frame) => this.#receive(frame),
       changed: watcher.changed,
       restarted: watcher.restarted,
@@ -43,6 +52,15 @@ export class Table {
         if (ROLLING.includes(command.type)) this.keepReceipt({ id, promise, command, seq });
       },
     });
+    for (const press of left) this.#takeUp(press);
+  }
+
+  /** Carries on with a press that was unanswered when this tab was reloaded or discarded. @param {Waiting} press */
+  #takeUp(press) {
+    const { notice } = this.#watcher;
+    if (Date.now() - press.pressedAt > WAITING_MILLIS)
+      notice("A move from over an hour ago was never confirmed, and has been dropped. Look for it in the log.");
+    else this.socket.send(press).catch(({ message }) => notice(`A move from before the reload failed. ${message}`));
   }
 
   get seated() {
@@ -77,7 +95,13 @@ export class Table {
 
   /** @param {Command} command @param {number} [actingFor] */
   send(command, actingFor) {
-    return this.socket.send(command, actingFor);
+    return this.socket.send({ command, actingFor, pressedAt: Date.now() });
+  }
+
+  /** A GM's way to make another seat's moves. @param {number} seat @returns {Hand} */
+  handOf(seat) {
+    const sheets = (whose = seat) => this.sheets(whose);
+    return { seat, gm: false, entersFaces: true, sheets, send: (command) => this.send(command, seat) };
   }
 
   /** @param {string} path Under this table's address. @param {Parameters<typeof request>[1]} [how] */

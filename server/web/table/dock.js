@@ -16,16 +16,32 @@ const WHISPER = /^\/(?:w|whisper)(?:\s+|$)(.*)/i;
 const NOTE = /^\/note(?:\s+|$)(.*)/i;
 const ROLL_WORD = /^[/!]r(?:oll)?\s+/i;
 
-/** @param {Table} table @param {string} rest What follows `/w`. @returns {Command} */
-function whisper(table, rest) {
+/**
+ * The hearer whose name starts `words` and is followed by `end`, and what comes after that.
+ * @param {Table} table @param {string} words @param {RegExp} end
+ */
+function takeHearer(table, words, end) {
   const hearers = [{ id: 0, name: "gm" }, ...table.view.seats].sort((a, b) => b.name.length - a.name.length);
-  const words = rest.replace(/^@/, "");
-  const hearer = hearers.find(
-    ({ name }) => words.toLowerCase().startsWith(name.toLowerCase()) && /^[\s:,]/.test(words.slice(name.length)),
-  );
-  if (!hearer) throw new Error("Write /w, then gm or someone’s whole name, then your message.");
-  const text = words.slice(hearer.name.length).replace(/^[:,]/, "");
-  return { type: "whisper", to: hearer.id ? [hearer.id] : [], text };
+  const start = words.replace(/^\s*@?/, "");
+  for (const { id, name } of hearers) {
+    const mark = start.toLowerCase().startsWith(name.toLowerCase()) && start.slice(name.length).match(end)?.[0];
+    if (mark) return { id, mark, rest: start.slice(name.length + mark.length) };
+  }
+  return undefined;
+}
+
+/** Several hearers need brackets, or "/w Sam, Jo is lying" would reach Jo. @param {Table} table @param {string} typed What follows `/w`. @returns {Command} */
+function whisper(table, typed) {
+  const one = takeHearer(table, typed, /^[\s:,]/);
+  if (one) return { type: "whisper", to: one.id ? [one.id] : [], text: one.rest };
+  const gms = table.view.seats.filter(({ role }) => role === "gm").map(({ id }) => id);
+  const next = (/** @type {string} */ words) => takeHearer(table, words, /^\s*(,|]:?)/);
+  const to = [];
+  for (let hearer = typed.startsWith("[") && next(typed.slice(1)); hearer; hearer = next(hearer.rest)) {
+    to.push(...(hearer.id ? [hearer.id] : gms));
+    if (hearer.mark.includes("]")) return { type: "whisper", to: [...new Set(to)], text: hearer.rest };
+  }
+  throw new Error("Write /w, then gm, someone’s whole name or [one name, another], then your message.");
 }
 
 /** @param {Table} table @param {string} typed @param {string} to "all", "gm" or a seat. @returns {Command} */

@@ -47,15 +47,16 @@ export function lineItem(line, fate, { table, time = clock, more } = {}) {
   );
 }
 
-/** The latest roll, large, with the first line of its sentence. @param {Line | undefined} line @param {Fate} fate @param {boolean} [fresh] Whether the dice tumble in. */
+/** The latest roll, large, with the clue that it found or else the first line of its sentence. @param {Line | undefined} line @param {Fate} fate @param {boolean} [fresh] Whether the dice tumble in. */
 export function latestRoll(line, fate, fresh) {
   const roll = line && rollsOf(line).at(-1);
   if (!roll)
     return h("section.latest.empty", { "aria-label": "Latest roll" }, h("p.quiet", "The next roll lands here."));
+  const clues = ("after" in line.event && line.event.after?.clues) || [];
   return h(
     fresh ? "section.latest.fresh" : "section.latest",
     { "aria-label": "Latest roll", "data-key": line.seq, "data-undone": !!fate.undone },
     h("p.row", faces(roll), marks(line, fate)),
-    h("p.words", line.text.split("\n")[0]),
+    h("p.words", clues.length ? clues.map(({ text }) => [h("b", "A clue: "), `${text} `]) : line.text.split("\n")[0]),
   );
 }

@@ -8,7 +8,7 @@ import { dynamicCard } from "./dynamic.js";
 
 /** @import { Action, Command, TaskView, View } from "protocol" */
 /** @import { Attributes, Child } from "../kit/dom.js" */
-/** @import { Table } from "../net/table.js" */
+/** @import { Hand, Table } from "../net/table.js" */
 /**
  * One system's share of a card.
  * @typedef {object} Card
@@ -18,7 +18,7 @@ import { dynamicCard } from "./dynamic.js";
  * @property {Child} [tools] The GM's most used.
  */
 
-/** @param {Table} table @param {Command[]} commands */
+/** @param {Hand} table @param {Command[]} commands */
 export async function sendAll(table, commands) {
   for (const command of commands) await table.send(command);
 }

@@ -2,7 +2,7 @@
 
 import { button, part } from "../kit/controls.js";
 import { h } from "../kit/dom.js";
-import { TIERS, counted, listed, percent, rounded, signed, titled } from "../kit/words.js";
+import { BONUSES, TIERS, counted, listed, percent, rounded, signed, titled } from "../kit/words.js";
 import { modifierItem } from "../table/dice.js";
 
 /** @import { ComplexOdds, TaskView, Tiers, View } from "protocol" */
@@ -10,7 +10,6 @@ import { modifierItem } from "../table/dice.js";
 /** @typedef {Extract<TaskView, {system: "complex"}>} ComplexTask */
 
 const MOST_CELLS = 40;
-const BONUSES = { general: 1, specific: 2, unique: 3 };
 
 /** @param {ComplexTask} task */
 function track({ steps_done: done, steps_needed: needed, owed, prepared }) {

@@ -8,7 +8,7 @@ import { GRITS, TIERS, TRAININGS, listed, signed } from "../kit/words.js";
 import { sendAll } from "./card.js";
 
 /** @import { Action, Bonus, Command, TaskView } from "protocol" */
-/** @import { Table } from "../net/table.js" */
+/** @import { Hand } from "../net/table.js" */
 /** @import { ComplexTask } from "./complex.js" */
 /** @import { DynamicTask } from "./dynamic.js" */
 
@@ -24,7 +24,7 @@ export function bonusRows(label, noun, items, usual) {
 const suggestions = (words, input) =>
   row(words.map((each) => button(each, () => (input.value = each), { class: "small" })));
 
-/** @param {Table} table @param {ComplexTask} task */
+/** @param {Hand} table @param {ComplexTask} task */
 function claim(table, task) {
   const tier = choice(
     "How closely it bears on the task",
@@ -45,7 +45,7 @@ function claim(table, task) {
   });
 }
 
-/** @param {Table} table @param {DynamicTask} task */
+/** @param {Hand} table @param {DynamicTask} task */
 function declare(table, { id, lead, lead_skills, terms, declaration, dice }) {
   const known = lead_skills.map(({ name }) => name);
   const skill = text("Skill", declaration?.skill ?? terms.skill ?? known.at(0), { required: true });
@@ -77,7 +77,7 @@ function declare(table, { id, lead, lead_skills, terms, declaration, dice }) {
   });
 }
 
-/** @param {Table} table @param {TaskView} task */
+/** @param {Hand} table @param {TaskView} task */
 function support(table, task) {
   const offers = task.actions.filter(({ kind, seats }) => kind === "support" && seats.includes(table.seat));
   const who = select(
@@ -91,7 +91,7 @@ function support(table, task) {
   });
 }
 
-/** The offered roll, with real dice, as another character, or for a run of time. @param {Table} table @param {TaskView} task @param {Action} action */
+/** The offered roll, with real dice, as another character, or for a run of time. @param {Hand} table @param {TaskView} task @param {Action} action */
 function roll(table, task, { label, commands }) {
   const timed = task.system === "complex";
   const real = faces();
@@ -115,7 +115,7 @@ function roll(table, task, { label, commands }) {
   });
 }
 
-/** @param {Table} table @param {TaskView} task @param {Action} action */
+/** @param {Hand} table @param {TaskView} task @param {Action} action */
 export function fillIn(table, task, action) {
   if (action.kind === "roll") roll(table, task, action);
   else if (action.kind === "support") support(table, task);
