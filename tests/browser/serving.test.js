@@ -46,6 +46,14 @@ test("files are kept for good, but only under the name of the edition that they 
   assert.equal(await caching("app/older/main.js"), "no-store");
 });
 
+test("style.css holds every style sheet", async () => {
+  const response = await fetch(`${server.url}app/any/style.css`);
+  assert.match(response.headers.get("content-type"), /^text\/css/);
+  const all = await response.text();
+  for (const name of readdirSync(join(WEB, "style")))
+    assert.ok(all.includes(readFileSync(join(WEB, "style", name), "utf8")), name);
+});
+
 test("a link too long for a QR code is refused with the cause", async () => {
   const response = await fetch(`${server.url}api/qr`, { method: "POST", body: "x".repeat(5000) });
   assert.equal(response.status, 400);

@@ -19,6 +19,9 @@ use super::{aside::aside, failure::Answer};
 #[folder = "web"]
 struct Files;
 
+/// In the order of the cascade.
+const STYLES: [&str; 4] = ["style/base.css", "style/parts.css", "style/table.css", "style/play.css"];
+
 /// Trusted Types with no policy make the browser refuse every way of turning a string into markup or code.
 const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; \
     form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
@@ -35,6 +38,7 @@ const SAFETY_HEADERS: [(&str, &str); 6] = [
 pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
     Router::new()
         .route("/", get(index))
+        .route("/app/{edition}/style.css", get(styles))
         .route("/app/{edition}/{*name}", get(file))
         .route("/api/qr", post(qr_code))
         .route_layer(map_response(with_safety_headers))
@@ -66,14 +70,24 @@ async fn index(asked: HeaderMap) -> Response {
         .into_response()
 }
 
-async fn file(Path((asked_edition, name)): Path<(String, String)>) -> Response {
-    let Some(file) = Files::get(&name) else {
-        return (StatusCode::NOT_FOUND, Json(Code::NotFound.because("The page has no such file."))).into_response();
-    };
+async fn file(Path((edition, name)): Path<(String, String)>) -> Response {
+    match Files::get(&name) {
+        Some(file) => of_edition(&edition, file.metadata.mimetype(), file.data.into_owned()),
+        None => (StatusCode::NOT_FOUND, Json(Code::NotFound.because("The page has no such file."))).into_response(),
+    }
+}
+
+/// As one file, because HTTP/1.1 fetches six at a time and three more would cost a phone another round trip.
+async fn styles(Path(edition): Path<String>) -> Response {
+    let sheets = STYLES.into_iter().filter_map(Files::get).map(|file| file.data);
+    of_edition(&edition, "text/css", sheets.collect::<Vec<_>>().concat())
+}
+
+fn of_edition(asked: &str, kind: &str, body: Vec<u8>) -> Response {
     // A page left open through an upgrade still gets an answer, but must not keep it under the old name.
-    let caching = if asked_edition == edition() { "max-age=31536000, immutable" } else { "no-store" };
-    let kind = [(header::CONTENT_TYPE, format!("{}; charset=utf-8", file.metadata.mimetype()))];
-    ([(header::CACHE_CONTROL, caching)], kind, file.data).into_response()
+    let caching = if asked == edition() { "max-age=31536000, immutable" } else { "no-store" };
+    ([(header::CACHE_CONTROL, caching), (header::CONTENT_TYPE, &format!("{kind}; charset=utf-8"))], body)
+        .into_response()
 }
 
 /// The link comes as the body, because a URL would put its secret in the logs of proxies.
