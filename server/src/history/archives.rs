@@ -1,4 +1,5 @@
-//! Each table's [`Archive`]: built when first asked for, extended as the log grows, and dropped when idle.
+//! Each table's [`Archive`]: built when first asked for, extended as the log grows, and dropped when idle
+//! or when its table leaves memory.
 
 use std::{
     collections::HashMap,
@@ -17,13 +18,14 @@ use rollbook_protocol::{
 use tokio::{
     sync::{OwnedRwLockReadGuard, OwnedSemaphorePermit, RwLock, Semaphore},
     task::spawn_blocking,
-    time::{Instant, sleep_until},
+    time::{Instant, sleep},
 };
 
 use super::cursor::Cursor;
 use crate::{app::App, book::bad_token, guard::locked, http::caller::Seated, log};
 
 const IDLE: Duration = Duration::from_secs(limits::IDLE_ARCHIVE_SECONDS);
+const LOOK_AGAIN: Duration = Duration::from_secs(10);
 
 /// While one is held, the archive cannot grow. So hold none across a read from the store or a write to a client.
 pub type Shared = OwnedRwLockReadGuard<Archive>;
@@ -68,13 +70,12 @@ impl App {
     }
 
     async fn drop_when_idle(self: Arc<Self>, table: TableId) {
-        let mut due = Instant::now() + IDLE;
         let idle = loop {
-            self.stopping.run_until_cancelled(sleep_until(due)).await;
+            self.stopping.run_until_cancelled(sleep(LOOK_AGAIN)).await;
             let mut slots = locked(&self.archives.slots);
             let exporting = slots[&table].exports.available_permits() < limits::EXPORTS_PER_TABLE;
-            due = if exporting { Instant::now() } else { slots[&table].used_at } + IDLE;
-            if due <= Instant::now() || self.stopping.is_cancelled() {
+            let wanted = exporting || slots[&table].used_at.elapsed() < IDLE && self.tables.holds(table);
+            if !wanted || self.stopping.is_cancelled() {
                 break slots.remove(&table);
             }
         };
@@ -124,25 +125,30 @@ impl App {
 
 #[cfg(test)]
 mod tests {
-    use tokio::time::sleep;
-
     use super::*;
     use crate::{Config, RealWorld, store::MemoryStore};
 
     #[tokio::test(start_paused = true)]
-    async fn an_archive_is_dropped_when_idle_but_not_during_an_export() {
+    async fn an_archive_is_dropped_when_idle_or_with_its_table_but_not_during_an_export() {
         let app = App::new(Config::new("key"), Arc::new(MemoryStore::default()), Arc::new(RealWorld));
-        let (table, kept) = (TableId::default(), || locked(&app.archives.slots).len());
-        for _ in 0..3 {
-            drop(app.archive(&State::new(table)).await.unwrap());
-            sleep(IDLE * 3 / 4).await;
-            assert_eq!(kept(), 1);
-        }
+        let table = app.create("The Halls".into(), "Gwen".into()).await.unwrap().table;
+        let read = async || drop(app.archive(app.look(table).await.unwrap().whole()).await.unwrap());
+        let kept_after = async |minutes, played| {
+            for _ in 0..minutes {
+                if played {
+                    app.look(table).await.unwrap();
+                }
+                sleep(Duration::from_secs(60)).await;
+            }
+            !locked(&app.archives.slots).is_empty()
+        };
+        read().await;
+        assert!(kept_after(9, true).await && !kept_after(2, true).await);
+        read().await;
+        assert!(!kept_after(3, false).await);
         let export = app.begin_export(table).unwrap();
-        sleep(IDLE * 3).await;
-        assert_eq!(kept(), 1);
+        assert!(kept_after(30, false).await);
         drop(export);
-        sleep(IDLE * 2).await;
-        assert_eq!(kept(), 0);
+        assert!(!kept_after(1, false).await);
     }
 }

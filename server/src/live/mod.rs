@@ -59,6 +59,10 @@ pub enum Message {
 pub struct Tables(Mutex<BTreeMap<TableId, Inbox>>);
 
 impl Tables {
+    pub fn holds(&self, table: TableId) -> bool {
+        locked(&self.0).contains_key(&table)
+    }
+
     /// Does nothing to a table that is not in memory.
     pub fn tell(&self, table: TableId, message: Message) {
         if let Some(inbox) = locked(&self.0).get(&table) {
