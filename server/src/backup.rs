@@ -191,7 +191,7 @@ pub async fn restore(app: &Arc<App>, body: Body, replace: bool) -> Result<Vec<Li
         require!(
             replace || app.store.head(table).await? == Head::default(),
             AlreadyDone,
-            "Nothing was restored: “{name}” is here already. Restore with `replace` to give up what it has gained since."
+            "Nothing was restored: “{name}” is here already. Ask to replace it, if you mean to lose what it has gained since."
         );
         let private = Private { secret: Some(TableSecret(app.world.random())), ..Private::default() };
         let (kept, entry) = Errand { purpose: Purpose::Restore, private }.decide(&book, app.world.now())?;

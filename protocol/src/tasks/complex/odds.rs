@@ -138,13 +138,17 @@ impl Outlook {
             at[0] = [0.0; 2];
             for left in 1..at.len() {
                 let [rolling, owed] = at[left];
+                // Such chances change no sum, and arithmetic on the tiniest is many times slower.
+                if rolling + owed < 1e-30 {
+                    continue;
+                }
                 at[left - 1][0] += rolling * step + owed;
                 at[left - 1][1] += rolling * both;
                 at[left] = [rolling * nothing, 0.0];
             }
             done += at[0][0] + at[0][1];
             // Rounding must not leave the sum a hair short for ever.
-            if at[1..].iter().flatten().sum::<f64>() < 1e-15 {
+            if done > 0.999 && at[1..].iter().flatten().sum::<f64>() < 1e-15 {
                 done = 1.0;
             }
             Some(done.min(1.0))
