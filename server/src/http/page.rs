@@ -1,5 +1,7 @@
 //! The browser app, served from the binary, and the QR codes that it shows.
 
+use std::sync::LazyLock;
+
 use axum::{
     Json, Router,
     extract::Path,
@@ -51,19 +53,19 @@ async fn with_safety_headers(mut response: Response) -> Response {
     response
 }
 
-/// Names this edition of the page's files. It is worked out each time because a debug build reads them from disk.
-fn edition() -> String {
+/// Names this edition of the page's files.
+static EDITION: LazyLock<String> = LazyLock::new(|| {
     let hashes = Files::iter().filter_map(|name| Files::get(&name)).map(|file| file.metadata.sha256_hash());
     const_hex::encode(&hashes.fold(Sha256::new(), Sha256::chain_update).finalize()[..8])
-}
+});
 
 /// The one file that browsers ask for on each load. It points at one edition, so old modules never load beside new.
 async fn index(asked: HeaderMap) -> Response {
-    let edition = edition();
+    let edition = &*EDITION;
     // Weak, because the same tag goes out with and without compression.
     let caching = [(header::ETAG, format!("W/\"{edition}\"")), (header::CACHE_CONTROL, "no-cache".into())];
     let known = asked.get(header::IF_NONE_MATCH).and_then(|tags| tags.to_str().ok());
-    if known.is_some_and(|tags| tags.contains(&edition)) {
+    if known.is_some_and(|tags| tags.contains(edition)) {
         return (StatusCode::NOT_MODIFIED, caching).into_response();
     }
     (caching, Html(include_str!("../../web/index.html").replace("\"app/", &format!("\"app/{edition}/"))))
@@ -85,7 +87,7 @@ async fn styles(Path(edition): Path<String>) -> Response {
 
 fn of_edition(asked: &str, kind: &str, body: Vec<u8>) -> Response {
     // A page left open through an upgrade still gets an answer, but must not keep it under the old name.
-    let caching = if asked == edition() { "max-age=31536000, immutable" } else { "no-store" };
+    let caching = if asked == *EDITION { "max-age=31536000, immutable" } else { "no-store" };
     ([(header::CACHE_CONTROL, caching), (header::CONTENT_TYPE, &format!("{kind}; charset=utf-8"))], body)
         .into_response()
 }
