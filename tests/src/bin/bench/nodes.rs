@@ -29,7 +29,7 @@ pub async fn run() {
     failover(start(3)).await;
 }
 
-/// Hands each connection to the next node that takes it, and knows nothing of tables.
+/// Hands each connection to the next node, dead or alive, and knows nothing of tables.
 async fn balancer(nodes: Vec<String>) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let base = format!("http://{}/", listener.local_addr().unwrap());
