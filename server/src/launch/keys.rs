@@ -18,7 +18,14 @@ const HOST_KEY: &str = "host-key";
 pub fn make_private_folder(data: &Path) -> anyhow::Result<()> {
     let made = fs::create_dir_all(data);
     #[cfg(unix)]
-    let made = made.and_then(|()| fs::set_permissions(data, std::os::unix::fs::PermissionsExt::from_mode(0o700)));
+    let made = made.and_then(|()| {
+        use std::os::unix::fs::PermissionsExt;
+        const STICKY: u32 = 0o1000;
+        match fs::metadata(data)?.permissions().mode() & STICKY {
+            0 => fs::set_permissions(data, PermissionsExt::from_mode(0o700)),
+            _ => Err(std::io::Error::other("everyone on this machine shares it")),
+        }
+    });
     made.with_context(|| format!("cannot make {} a private folder; choose another with --data", data.display()))
 }
 

@@ -67,6 +67,18 @@ async fn a_first_start_makes_a_private_folder_and_gives_its_key_only_on_request(
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_folder_that_everyone_shares_is_refused_and_left_as_it_is() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = TempDir::new().unwrap();
+    fs::set_permissions(&folder, fs::Permissions::from_mode(0o1777)).unwrap();
+    let output = plain(&folder).args(["--data", ".", "--host-link"]).output().unwrap();
+    assert!(String::from_utf8(output.stderr).unwrap().contains("shares it"));
+    assert_eq!(fs::metadata(&folder).unwrap().permissions().mode() & 0o7777, 0o1777);
+}
+
 #[test]
 fn a_bad_setting_is_named() {
     let folder = TempDir::new().unwrap();
