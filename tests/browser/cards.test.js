@@ -47,7 +47,9 @@ test("the GM makes a player's moves in their name, and rescores only once there 
   await gm.tap("More");
   await gm.sees("Act for a player");
   assert.equal(await gm.control("Score the latest roll again").count(), 0);
-  for (const name of ["Act for a player", "Mira", "Spend a day"]) await gm.tap(name);
+  for (const name of ["Act for a player", "Mira"]) await gm.tap(name);
+  // The GM's own card has a button of the same name.
+  await gm.tap("Spend a day", gm.page.getByRole("dialog", { name: "Act for Mira" }));
   await gm.hears("Mira spends a day");
   assert.equal(gm.sent.findLast(({ type }) => type === "command").for, table.seats.Mira.seat);
   await gm.tap("More");

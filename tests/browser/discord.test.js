@@ -39,5 +39,8 @@ test("the GM sets a webhook, hears when it fails, and stops it", async (t) => {
   await gm.tap("Dismiss");
   for (const name of ["Menu", "Discord"]) await gm.tap(name);
   await gm.submit("Stop posting");
+  // The reply comes over HTTP, and may overtake the socket. A later roll cannot.
+  await gm.tap("d4");
+  await gm.hears("1d4");
   assert.equal(gm.received.findLast(({ room }) => room).room.webhook, null);
 });
