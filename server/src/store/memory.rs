@@ -9,6 +9,7 @@ use async_trait::async_trait;
 use rollbook_protocol::ids::{Seq, TableId};
 
 use super::{Cluster, Head, READ_BYTES, Store, StoreError, StoreResult, Stored, check_note};
+use crate::guard::locked;
 
 #[derive(Default)]
 pub struct MemoryStore(Mutex<Contents>);
@@ -32,7 +33,7 @@ impl Contents {
 
 impl MemoryStore {
     fn contents(&self) -> MutexGuard<'_, Contents> {
-        self.0.lock().expect("nothing panics while it holds the contents")
+        locked(&self.0)
     }
 }
 

@@ -22,7 +22,10 @@ use super::{
     notice::{self, Node, Topic},
     pool::Pool,
 };
-use crate::store::{Cluster, Head, Present, StoreResult};
+use crate::{
+    guard::locked,
+    store::{Cluster, Head, Present, StoreResult},
+};
 
 const POLL: Duration = Duration::from_secs(1);
 const HINTS_KEPT: usize = 1 << 14;
@@ -143,7 +146,7 @@ impl Cluster for Peers {
 
 impl Shared {
     fn tables(&self) -> MutexGuard<'_, Tables> {
-        self.tables.lock().expect("nothing panics while it holds the tables")
+        locked(&self.tables)
     }
 
     fn hear(&self, payload: &str) {

@@ -13,7 +13,10 @@ use tokio_postgres::{AsyncMessage, Client, Row, Statement, error::SqlState, type
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{address::Address, session};
-use crate::store::{StoreError, StoreResult};
+use crate::{
+    guard::locked,
+    store::{StoreError, StoreResult},
+};
 
 /// The longest that anyone waits for the database, which may hang without ever closing the socket.
 const DEADLINE: Duration = Duration::from_secs(4);
@@ -104,7 +107,7 @@ impl Pool {
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Connection>> {
-        self.idle.lock().expect("nothing panics while it holds the idle connections")
+        locked(&self.idle)
     }
 
     /// A new connection for the caller to keep, which does not count toward the pool's size.
