@@ -17,6 +17,10 @@ const ANYONE: &str = "nobody host invite watch gm player spectator removed stran
 /// Each route, with the callers whom it serves. The rest must get 401 or 403.
 const ROUTES: &[(&str, &str, &str)] = &[
     ("GET", "healthz", ANYONE),
+    ("GET", "", ANYONE),
+    ("GET", "app/any/style.css", ANYONE),
+    ("GET", "app/any/main.js", ANYONE),
+    ("POST", "api/qr", ANYONE),
     ("GET", "api/server", ANYONE),
     ("POST", "api/odds/dice", ANYONE),
     ("POST", "api/odds/complex", ANYONE),
